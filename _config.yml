@@ -8,10 +8,10 @@ html:
   use_multitoc_numbering: false
 latex:
   use_jupyterbook_latex: false
-exclude_patterns: [".*", _build, dist, docs, my-work, node_modules, statlib, tests]
+exclude_patterns: [".*", _build, dist, docs, my-work, node_modules, statlib, statlib_tools, tests]
 sphinx:
   config:
-    extensions: [myst_nb, jupyter_book, sphinxcontrib.bibtex, statlib.publish.extension]
+    extensions: [myst_nb, jupyter_book, sphinxcontrib.bibtex, statlib_tools.publish.extension]
     html_theme: statlib
     html_theme_options: {}
     html_copy_source: false

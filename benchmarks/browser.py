@@ -19,8 +19,8 @@ from matplotlib.animation import FuncAnimation
 from statlib.course import Slider, exercise_sheet, explore
 from statlib.course.explorer import STATIC_SETTING
 from statlib.course.figures import use_book_style
-from statlib.publish import assets, interactive
-from statlib.publish.chromium import browser, hosted
+from statlib_tools.publish import assets, interactive
+from statlib_tools.publish.chromium import browser, hosted
 
 SAMPLE = Path(__file__).parents[1] / "tests" / "browser" / "sample_exercises.md"
 RUN = "async (job) => (await import('./python.js')).run(job, () => {})"

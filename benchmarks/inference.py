@@ -18,7 +18,7 @@ from statsmodels.stats import anova, multicomp, multitest, oneway, power, propor
 from statsmodels.stats.descriptivestats import sign_test
 
 import statlib as sl
-from statlib.display import number
+from statlib._base.display import number
 from statlib.inference.laws import rank_sum_law, signed_rank_law
 
 rng = np.random.default_rng(0)

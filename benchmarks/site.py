@@ -27,10 +27,10 @@ import nbformat
 import yaml
 
 from statlib.course.editions import edition
-from statlib.publish import assets, chromium, execution, site
-from statlib.publish.authoring import translations
-from statlib.publish.contents import ROOT, Book, work_folder
 from statlib.text import LANGUAGES
+from statlib_tools.publish import assets, chromium, execution, site
+from statlib_tools.publish.authoring import translations
+from statlib_tools.publish.contents import ROOT, Book, work_folder
 
 # Lighthouse's mobile profile: 150 ms a round trip, 1.6 Mbit/s, a processor four times slower.
 NETWORK = {
@@ -162,9 +162,8 @@ def building(scratch):
     print(f"Notebooks are cached in {work_folder()}\n\n| Build | Wall | CPU |\n|---|---|---|")
 
     def timed(name):
-        script = (
-            "import sys; from pathlib import Path; from statlib.publish import contents, site; "
-        )
+        script = "import sys; from pathlib import Path; "
+        script += "from statlib_tools.publish import contents, site; "
         script += "site.build(contents.Book(Path(sys.argv[1])), Path(sys.argv[2]), lambda _: None)"
         wall, cpu = time.perf_counter(), sum(os.times()[:4])
         subprocess.run([sys.executable, "-c", script, root, scratch / "site"], check=True)

@@ -1,6 +1,9 @@
-"""``python -m statlib`` is the ``statlib`` command."""
+"""``python -m statlib`` is the ``statlib`` command, for where that is not on the PATH."""
 
-from statlib.cli import main
+import sys
+from importlib.metadata import distribution
 
 if __name__ == "__main__":
-    main(prog_name="statlib")
+    for command in distribution("statlib").entry_points.select(name="statlib"):
+        command.load()(prog_name="statlib")
+    sys.exit("This is the students' statlib, which has no commands. Install the whole course.")

@@ -16,7 +16,7 @@ from typing import Any
 
 import numpy as np
 
-from statlib.checks import Values, everywhere, numeric, require
+from statlib._base.checks import Values, everywhere, numeric, require
 
 
 @cache
@@ -25,7 +25,7 @@ def special() -> Any:
     try:
         return import_module("scipy.special")
     except ImportError:
-        return import_module("statlib._special")
+        return import_module("statlib._base.special")
 
 
 def _probability(p: Values) -> Values:

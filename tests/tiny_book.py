@@ -6,8 +6,8 @@ import shutil
 import jupytext
 import nbformat
 
-from statlib.publish.authoring import drafts, translations
-from statlib.publish.contents import ROOT
+from statlib_tools.publish.authoring import drafts, translations
+from statlib_tools.publish.contents import ROOT
 
 TOC = """\
 format: jb-book

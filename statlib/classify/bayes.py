@@ -10,8 +10,8 @@ from typing import Any, Self
 
 import numpy as np
 
-from statlib import inputs
-from statlib.display import Report, Table, dropped_note
+from statlib._base import inputs
+from statlib._base.display import Report, Table, dropped_note
 from statlib.text import say
 
 BLOCK = 2**15  # numbers per block of rows: small enough to stay in the processor's cache

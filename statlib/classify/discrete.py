@@ -13,7 +13,7 @@ from typing import Any
 
 import numpy as np
 
-from statlib import inputs
+from statlib._base import inputs
 from statlib.classify.bayes import Classifier, encode, log
 from statlib.text import say
 

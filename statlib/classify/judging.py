@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from statlib import inputs
+from statlib._base import inputs
+from statlib._base.display import Report, Table, dropped_note, named, number
 from statlib.classify.bayes import encode, label_vector
-from statlib.display import Report, Table, dropped_note, named, number
 from statlib.text import say
 
 

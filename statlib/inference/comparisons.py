@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from statlib import display, inputs
-from statlib.checks import Values, require, require_fraction, require_option
+from statlib._base import display, inputs
+from statlib._base.checks import Values, require, require_fraction, require_option
 from statlib.distributions import T
 from statlib.inference.groups import read_samples, summarise
 from statlib.inference.laws import StudentisedRange

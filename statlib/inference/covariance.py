@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from statlib.inputs import matrix
+from statlib._base.inputs import matrix
 from statlib.text import say
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from statlib.checks import require, require_option
+from statlib._base.checks import require, require_option
 from statlib.inference.factors import Factor, Model, read_model
 from statlib.inference.groups import Groups, Samples, read_samples, split, summarise
 from statlib.inference.result import Words, plain

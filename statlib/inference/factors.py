@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from statlib import inputs
-from statlib.checks import require
+from statlib._base import inputs
+from statlib._base.checks import require
 from statlib.inference.result import Words
 from statlib.text import say
 

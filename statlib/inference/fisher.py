@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from statlib.checks import Values
+from statlib._base.checks import Values
 from statlib.inference.laws import TableLaw, solve
 from statlib.inference.result import TestResult
 

@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from statlib import inputs
-from statlib.checks import Values, require
+from statlib._base import inputs
+from statlib._base.checks import Values, require
 from statlib.inference.factors import Model, label, read_model
 from statlib.inference.result import plain
 from statlib.inference.samples import NOISE, Summary, moments, same_count, unless_constant

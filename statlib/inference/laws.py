@@ -6,7 +6,7 @@ from functools import cached_property, lru_cache
 
 import numpy as np
 
-from statlib.checks import Values
+from statlib._base.checks import Values
 from statlib.distributions import Distribution, Normal, T, special
 
 

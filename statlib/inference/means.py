@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from statlib.checks import Values, everywhere, require
+from statlib._base.checks import Values, everywhere, require
 from statlib.distributions import ChiSquare, Distribution, F, Normal, T
 from statlib.inference.result import TestResult, Words
 from statlib.inference.samples import (

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from statlib.checks import Values
+from statlib._base.checks import Values
 from statlib.distributions import Distribution
 
 LISTED = 1_000_000  # more pairs than this are counted without being listed

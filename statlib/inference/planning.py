@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from statlib.checks import Values, require, require_fraction, require_option
+from statlib._base.checks import Values, require, require_fraction, require_option
 from statlib.distributions import F, Normal, T, first_count, special
 from statlib.inference.result import RELATIONS, plain
 from statlib.inference.samples import finite

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from statlib.checks import Values, require, require_fraction, require_option
+from statlib._base.checks import Values, require, require_fraction, require_option
 from statlib.distributions import Binomial, F, Normal
 from statlib.inference.fisher import fisher_test
 from statlib.inference.result import TestResult

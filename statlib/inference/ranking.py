@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from statlib.checks import Values
+from statlib._base.checks import Values
 
 
 class Ranking(NamedTuple):

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from statlib.checks import Values, require
+from statlib._base.checks import Values, require
 from statlib.distributions import Binomial, ChiSquare, Distribution
 from statlib.inference.groups import read_samples
 from statlib.inference.laws import Corrected, rank_sum_law, signed_rank_law

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from statlib import display
-from statlib.checks import Values, require_fraction, require_option
+from statlib._base import display
+from statlib._base.checks import Values, require_fraction, require_option
 from statlib.distributions import Distribution
 from statlib.text import say
 

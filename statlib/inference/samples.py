@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from statlib import inputs
-from statlib.checks import Values, everywhere, require
+from statlib._base import inputs
+from statlib._base.checks import Values, everywhere, require
 from statlib.text import say
 
 NOISE = 10 * float(np.finfo(float).eps)  # a spread below this part of the values is rounding error

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from statlib.checks import Values
+from statlib._base.checks import Values
 from statlib.distributions import F
 from statlib.inference.decomposition import one_way
 from statlib.inference.groups import read_samples, summarise

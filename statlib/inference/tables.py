@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from statlib import display
-from statlib.checks import Values, require, require_option
+from statlib._base import display
+from statlib._base.checks import Values, require, require_option
 from statlib.distributions import F
 from statlib.inference.result import TestResult, Words, plain
 from statlib.text import say

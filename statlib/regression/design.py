@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from statlib import inputs
+from statlib._base import inputs
 from statlib.text import say
 
 COPIED = 4_000_000  # X is copied up to this many entries, so that later edits cannot reach a fit

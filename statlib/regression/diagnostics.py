@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from statlib import inputs
-from statlib.checks import require
-from statlib.display import Named, named
+from statlib._base import inputs
+from statlib._base.checks import require
+from statlib._base.display import Named, named
 from statlib.distributions import ChiSquare, Normal
 from statlib.inference.result import TestResult
 from statlib.regression.design import training_data

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from statlib.display import Named, Report, Table, dropped_note
+from statlib._base.display import Named, Report, Table, dropped_note
 from statlib.regression.design import Design
 from statlib.text import say
 

@@ -17,7 +17,7 @@ from formulaic.parser.algos.tokenize import tokenize
 from formulaic.transforms import TRANSFORMS
 from formulaic.utils.stateful_transforms import stateful_transform
 
-from statlib import inputs
+from statlib._base import inputs
 from statlib.regression.design import Layout
 from statlib.text import say
 

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from statlib import inputs
-from statlib.checks import require
+from statlib._base import inputs
+from statlib._base.checks import require
 from statlib.distributions import F
 from statlib.inference.result import TestResult
 from statlib.regression.linear import LinearFit

@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from statlib import inputs
-from statlib.checks import require
+from statlib._base import inputs
+from statlib._base.checks import require
 from statlib.regression.design import Design, training_data
 from statlib.regression.linear import LinearFit
 from statlib.regression.qr import EPS, factorise

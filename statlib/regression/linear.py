@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from statlib import distributions, inputs
-from statlib.checks import require
-from statlib.display import Named, Table, named
+from statlib import distributions
+from statlib._base import inputs
+from statlib._base.checks import require
+from statlib._base.display import Named, Table, named
 from statlib.regression.fit import Fit, frame
 from statlib.regression.printout import printout
 from statlib.regression.qr import Solution, squared_lengths

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.polynomial.polynomial import polyval
 
-from statlib import inputs
-from statlib.checks import require
+from statlib._base import inputs
+from statlib._base.checks import require
 from statlib.distributions import ChiSquare, Normal
 from statlib.inference.result import TestResult
 from statlib.regression.hypotheses import require_errors

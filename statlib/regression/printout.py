@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from statlib.display import Table, number, p_equals, p_value
+from statlib._base.display import Table, number, p_equals, p_value
 from statlib.regression.qr import EPS, squared_lengths
 from statlib.text import say
 

@@ -14,9 +14,9 @@ from typing import Any
 
 import numpy as np
 
-from statlib import inputs
-from statlib.checks import require
-from statlib.display import Named, Report, Table, dropped_note, named
+from statlib._base import inputs
+from statlib._base.checks import require
+from statlib._base.display import Named, Report, Table, dropped_note, named
 from statlib.regression.design import Layout, design, one_row_as_table
 from statlib.regression.fit import coefficient_table
 from statlib.regression.qr import drop_aliased, triangle, uncentred_lengths

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from statlib.checks import require
+from statlib._base.checks import require
 from statlib.regression.qr import squared_lengths
 from statlib.text import say
 

@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from statlib import inputs
-from statlib.checks import require, require_fraction
-from statlib.display import Report, dropped_note, number
+from statlib._base import inputs
+from statlib._base.checks import require, require_fraction
+from statlib._base.display import Report, dropped_note, number
 from statlib.distributions import ChiSquare
 from statlib.inference.result import Interval
 from statlib.regression.hypotheses import require_errors

@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from statlib import inputs
-from statlib.checks import require
-from statlib.display import Table, number
+from statlib._base import inputs
+from statlib._base.checks import require
+from statlib._base.display import Table, number
 from statlib.regression.qr import Problem
 from statlib.regression.shrinkage import RidgeFit, RidgePath, Spectrum, ridge_path
 from statlib.text import say

@@ -3,7 +3,7 @@
 import pytest
 from chromium import launch, serve
 
-from statlib.publish import assets, interactive
+from statlib_tools.publish import assets, interactive
 
 PAGE = """<!doctype html>
 <html lang="{language}"><meta charset="utf-8"><title>Test</title><link rel="icon" href="data:,">

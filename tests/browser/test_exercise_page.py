@@ -12,8 +12,8 @@ from myst_parser.docutils_ import Parser
 from nbclient import NotebookClient
 
 from statlib.course import attempt, exercise_sheet, practice_copy
-from statlib.publish import interactive
 from statlib.text import speaking
+from statlib_tools.publish import interactive
 
 pytestmark = pytest.mark.slow
 

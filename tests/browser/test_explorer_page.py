@@ -8,7 +8,7 @@ from chromium import visit
 
 from statlib.course import Slider, explore
 from statlib.course.explorer import STATIC_SETTING
-from statlib.publish import interactive
+from statlib_tools.publish import interactive
 
 pytestmark = pytest.mark.slow
 

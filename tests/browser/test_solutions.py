@@ -10,7 +10,7 @@ from chromium import visit
 from statlib.course import exercise_sheet, solve
 from statlib.course.practice import draw_id
 from statlib.course.seal import unseal
-from statlib.publish.contents import ROOT
+from statlib_tools.publish.contents import ROOT
 
 pytestmark = pytest.mark.slow
 

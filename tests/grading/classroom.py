@@ -14,9 +14,9 @@ import psutil
 import pytest
 from click.testing import CliRunner
 
-from statlib.cli import main
-from statlib.grading.running.processes import CannotConfine, Template
-from statlib.grading.running.settings import Settings
+from statlib_tools.cli import main
+from statlib_tools.grading.running.processes import CannotConfine, Template
+from statlib_tools.grading.running.settings import Settings
 
 SETUP = """import numpy as np
 from statlib.course import Assignment

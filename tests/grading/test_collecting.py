@@ -10,10 +10,10 @@ from grading.classroom import POINTS, notebook, save, work, zipped
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from statlib.grading import notebooks, uploads
-from statlib.grading.collecting import choose, collect
-from statlib.grading.roster import Person, Roster
-from statlib.grading.store import file_name
+from statlib_tools.grading import notebooks, uploads
+from statlib_tools.grading.collecting import choose, collect
+from statlib_tools.grading.roster import Person, Roster
+from statlib_tools.grading.store import file_name
 
 quick = settings(derandomize=True, deadline=None, max_examples=60)
 

@@ -26,12 +26,12 @@ from grading.classroom import (
     work,
 )
 
-from statlib.grading.batch import Batch, Options
-from statlib.grading.running import processes
-from statlib.grading.running.readable import around, hidden_within
-from statlib.grading.running.settings import CONFINED, MB, NAMESPACES, UNCONFINED, Limits
-from statlib.grading.source import BOOK, read_source
-from statlib.grading.wheel import student_wheel
+from statlib_tools.grading.batch import Batch, Options
+from statlib_tools.grading.running import processes
+from statlib_tools.grading.running.readable import around, hidden_within
+from statlib_tools.grading.running.settings import CONFINED, MB, NAMESPACES, UNCONFINED, Limits
+from statlib_tools.grading.source import BOOK, read_source
+from statlib_tools.grading.wheel import student_wheel
 
 LIMITS = Limits(seconds=5, memory=150 * MB, disk=4 * MB, tasks=8, files=500)
 # In two halves, so that the notebook which searches its own memory does not find its own text.
@@ -199,7 +199,9 @@ def test_an_installed_book_is_hidden_though_it_lies_within_the_package(tmp_path,
     require(level)
     site = tmp_path / "site-packages"
     zipfile.ZipFile(save(tmp_path / "w.zip", student_wheel()[1])).extractall(site)
-    book = save(site / "statlib" / "_book" / "notebooks" / "exercises" / "04.ipynb", "solutions")
+    book = save(
+        site / "statlib_tools" / "_book" / "notebooks" / "exercises" / "04.ipynb", "solutions"
+    )
     notebooks = {
         "book": trying(f"open({str(book)!r}).read()"),
         "code": trying(
@@ -208,7 +210,7 @@ def test_an_installed_book_is_hidden_though_it_lies_within_the_package(tmp_path,
     }
     arguments = [assignment(tmp_path / "t"), hand_in(tmp_path / "in", notebooks), "--out", "out"]
     program = (
-        "import statlib.grading.running.settings as s, statlib.cli as c; "
+        "import statlib_tools.grading.running.settings as s, statlib_tools.cli as c; "
         f"s.CONFINED[:] = [{level!r}]; c.main()"
     )
     environment = os.environ | {"PYTHONPATH": str(site)}

@@ -14,8 +14,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from statlib.course.variants import stream
-from statlib.grading import leads, markup
-from statlib.grading.marking_page import MarkingServer
+from statlib_tools.grading import leads, markup
+from statlib_tools.grading.marking_page import MarkingServer
 
 PIECES = [
     *("<script>", "<img src=x onerror=y>", "<a href='javascript:x'>", "<style>", "<svg>", "</td>"),

@@ -16,8 +16,8 @@ from grading.classroom import (
     work,
 )
 
-from statlib.grading import batch
-from statlib.grading.store import Store
+from statlib_tools.grading import batch
+from statlib_tools.grading.store import Store
 
 pytestmark = pytest.mark.slow
 
@@ -140,7 +140,7 @@ def test_marks_do_not_pass_from_one_unreadable_file_to_another(tmp_path):
 
 
 def test_a_change_to_the_proof_engine_makes_stored_marks_stale(tmp_path, monkeypatch):
-    monkeypatch.setattr(batch, "PACKAGE", tmp_path)
+    monkeypatch.setattr(batch, "LIBRARY", tmp_path)
     rules = save(tmp_path / "proof" / "engine" / "rules.py", "old")
     before = batch.software()
     save(rules, "new")

@@ -9,8 +9,8 @@ from grading.classroom import FULL, assignment, grade, notebook, save, solved, s
 
 from statlib.course import code_cells
 from statlib.course.editions import one_literal
-from statlib.grading import gradescope
-from statlib.grading.source import EXERCISES
+from statlib_tools.grading import gradescope
+from statlib_tools.grading.source import EXERCISES
 
 pytestmark = pytest.mark.slow
 

@@ -33,5 +33,7 @@ def test_matches_r(case):
 )
 def test_matches_r_without_scipy(case, monkeypatch):
     for name in "distributions", "inference.planning", "inference.laws":
-        monkeypatch.setattr(f"statlib.{name}.special", lambda: import_module("statlib._special"))
+        monkeypatch.setattr(
+            f"statlib.{name}.special", lambda: import_module("statlib._base.special")
+        )
     test_matches_r(case)

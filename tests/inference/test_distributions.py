@@ -18,7 +18,9 @@ from statlib.distributions import Binomial, ChiSquare, F, Normal, T
 LAWS = json.loads((Path(__file__).parent / "from_r/distributions.json").read_text("utf-8"))
 
 
-@pytest.fixture(params=["scipy.special", pytest.param("statlib._special", marks=pytest.mark.slow)])
+@pytest.fixture(
+    params=["scipy.special", pytest.param("statlib._base.special", marks=pytest.mark.slow)]
+)
 def source(request, monkeypatch):
     monkeypatch.setattr(distributions, "special", lambda: import_module(request.param))
 
@@ -43,7 +45,7 @@ def test_the_two_sources_agree(log_m, log_n, p):
     for law in Normal(), T(10**log_m), ChiSquare(10**log_m), F(10**log_n, 10**log_m):
         expected = law.quantile(p), law.critical(p), p
         with pytest.MonkeyPatch.context() as patch:
-            patch.setattr(distributions, "special", lambda: import_module("statlib._special"))
+            patch.setattr(distributions, "special", lambda: import_module("statlib._base.special"))
             found = law.quantile(p), law.critical(p), law.sf(expected[1])
         assert_allclose(found, expected, rtol=1e-7)
 

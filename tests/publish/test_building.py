@@ -12,8 +12,8 @@ import pytest
 import tiny_book
 from pypdf import PdfReader
 
-from statlib.publish import copies, execution, links, site
-from statlib.publish.contents import Book, BookError
+from statlib_tools.publish import copies, execution, links, site
+from statlib_tools.publish.contents import Book, BookError
 
 pytestmark = pytest.mark.slow
 MEAN, SPREAD = "notebooks/chapters/03-mean", "notebooks/chapters/07-spread"

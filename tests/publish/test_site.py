@@ -24,10 +24,10 @@ from bs4 import BeautifulSoup
 from chromium import DESKTOP, launch, serve, visit
 
 from statlib.course.markup import statements_in
-from statlib.publish import assets, downloads
-from statlib.publish.contents import Book, work_folder
-from statlib.publish.inspection import faults_of
 from statlib.text import LANGUAGES
+from statlib_tools.publish import assets, downloads
+from statlib_tools.publish.contents import Book, work_folder
+from statlib_tools.publish.inspection import faults_of
 
 pytestmark = pytest.mark.slow
 BOOK = Book()
@@ -246,7 +246,7 @@ def test_the_site_offers_itself_and_the_package(site, installed):
 def test_init_release_and_grade_work_from_the_wheel(site, installed):
     installed.run("init", "作 业", "--lang", "zh")
     assert (installed.home / "作 业" / f"{CHAPTER}.zh.ipynb").is_file()
-    source = installed.packages / "statlib" / "_book" / "notebooks" / f"{EXERCISES}.ipynb"
+    source = installed.packages / "statlib_tools" / "_book" / "notebooks" / f"{EXERCISES}.ipynb"
     (installed.home / "class.csv").write_text("student\nli\n", encoding="utf-8")
     installed.run("release", source, "--out", "发 放", "--roster", "class.csv")
     shutil.copy(source, installed.home / "发 放" / "solved.ipynb")
@@ -291,7 +291,7 @@ def test_without_node_serve_says_so_and_opens_the_exercises(site, installed, bro
 
 
 def test_homework_worked_in_jupyterlab_gets_its_marks(site, installed, browser):
-    source = installed.packages / "statlib" / "_book" / "notebooks" / f"{EXERCISES}.ipynb"
+    source = installed.packages / "statlib_tools" / "_book" / "notebooks" / f"{EXERCISES}.ipynb"
     (installed.home / "pair.csv").write_text("student\nann\nbo\n", encoding="utf-8")
     installed.run("release", source, "--out", "lab/set", "--roster", "pair.csv", "--language", "en")
     opening = "X = np.column_stack([np.ones(4), x]); gram = X.T @ X; moments = X.T @ y; line = "

@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
 
 import statlib as sl
-from statlib import inputs
-from statlib.display import Table, named, number
+from statlib._base import inputs
+from statlib._base.display import Table, named, number
 
 
 @pytest.mark.parametrize(

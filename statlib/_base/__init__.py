@@ -1,0 +1,1 @@
+"""What the statistics stand on: reading input, checking it and showing results."""

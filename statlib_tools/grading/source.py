@@ -1,0 +1,118 @@
+"""The teacher's notebook, and the data files that go with it."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath, PureWindowsPath
+from typing import Any
+
+from statlib.course import AssignmentError, declared_files
+from statlib.course.editions import languages_of
+from statlib.course.markers import split
+from statlib.text import LANGUAGES, SETTING, language, say
+from statlib_tools.grading import notebooks
+from statlib_tools.grading.running.settings import MB
+from statlib_tools.paths import BOOK
+
+EXERCISES = BOOK / "notebooks" / "exercises"
+MOST_DATA = 500 * MB
+
+
+@dataclass(frozen=True)
+class Source:
+    path: Path
+    notebook: dict[str, Any]
+    cells: list[notebooks.Cell]
+    files: dict[str, bytes]
+
+    @property
+    def code(self) -> list[str]:
+        return notebooks.sources(self.cells, "code")
+
+    @property
+    def bilingual(self) -> bool:
+        return languages_of(self.notebook) == list(LANGUAGES)
+
+    @property
+    def language(self) -> str:
+        """The teacher's language: the setting if there is one, and otherwise the notebook's."""
+        chosen = os.environ.get(SETTING) or self.bilingual
+        return language() if chosen else notebooks.written_in(self.cells)
+
+    @property
+    def is_public(self) -> bool:
+        """Whether this is one of the book's exercise notebooks, or was begun from one."""
+        names = {self.path.stem, *notebooks.assignment_names(self.cells)}
+        copied = "from_book" in self.notebook.get("metadata", {})
+        return copied or any(path.stem in names for path in EXERCISES.glob("*.ipynb"))
+
+    def prompts(self, spoken: str) -> dict[str, tuple[str, str]]:
+        """The Markdown that stands above each question, and the part of it that is secret."""
+        found: dict[str, tuple[str, str]] = {}
+        prompt, secret, bilingual = "", "", self.bilingual
+        for cell in self.notebook["cells"]:
+            other = set(LANGUAGES).intersection(cell["metadata"].get("tags", [])) - {spoken}
+            if cell["cell_type"] == "code":
+                names = notebooks.asked_in(cell["source"])
+                found |= dict.fromkeys(names, (prompt, secret))
+                secret = "" if names else secret
+            elif not (other and bilingual):
+                pieces = split(cell["source"])
+                prompt = "\n".join(p.text for p in pieces if not p.secret).strip() or prompt
+                secret = "\n".join(p.text for p in pieces if p.secret).strip() or secret
+        return found
+
+
+def read_source(path: Path) -> Source:
+    try:
+        content = path.read_bytes()
+        cells = notebooks.read_cells(content)
+    except notebooks.Unreadable as why:
+        raise AssignmentError(
+            say(f"Cannot read {path}: {why}.", f"无法读取 {path}：{why}。")
+        ) from None
+    notebook = notebooks.parse(content)
+    for cell in notebook["cells"]:
+        cell["source"] = notebooks.source_in(cell)
+        cell.setdefault("metadata", {})
+    code = notebooks.sources(cells, "code")
+    return Source(path, notebook, cells, data_files(path, declared_files(code)))
+
+
+def data_files(source: Path, names: list[str]) -> dict[str, bytes]:
+    """The contents of the files and folders that `files=` names, by relative path."""
+    paths = {}
+    for name in map(str, names):
+        relative = PureWindowsPath(name)  # which understands both kinds of slash
+        if relative.anchor or ".." in relative.parts:
+            raise AssignmentError(
+                say(
+                    f"files= names {name}. Put it in or below the notebook's folder.",
+                    f"files= 中的 {name} 须放在笔记本所在的文件夹或其子文件夹中。",
+                )
+            )
+        path = source.parent / PurePosixPath(*relative.parts)
+        if not path.exists():
+            raise AssignmentError(
+                say(
+                    f"files= names {name}, but {path} is missing.",
+                    f"files= 列出了 {name}，但找不到 {path}。",
+                )
+            )
+        for file in sorted(path.rglob("*")) if path.is_dir() else [path]:
+            if file.is_file() and ".ipynb_checkpoints" not in file.parts:
+                paths[file.relative_to(source.parent).as_posix()] = file
+    if any(file.samefile(source) for file in paths.values()):
+        raise AssignmentError(
+            say(
+                "files= includes this notebook, which would hand out the solution.",
+                "files= 包含了这个笔记本本身，这会泄露参考解答。",
+            )
+        )
+    if sum(file.stat().st_size for file in paths.values()) > MOST_DATA:
+        raise AssignmentError(
+            say(
+                f"files= holds more than {MOST_DATA // MB} MB.",
+                f"files= 的总大小超过 {MOST_DATA // MB} MB。",
+            )
+        )
+    return {name: file.read_bytes() for name, file in paths.items()}

@@ -1,0 +1,117 @@
+"""`statlib new`: a first assignment, from the template or from one of the book's exercises."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+from statlib.course.code import calls, rewrite
+from statlib.course.copies import new_cell, new_notebook
+from statlib.course.editions import edition, one_literal
+from statlib.text import language, say
+from statlib_tools.grading.source import EXERCISES
+
+SETUP = """import matplotlib.pyplot as plt
+import numpy as np
+
+from statlib.course import Assignment
+
+hw = Assignment({name}, variants=True)
+x = hw.rng("sample").normal(50, 10, size=30).round(1)
+x"""
+NUMBER = """### BEGIN SOLUTION
+sd = x.std(ddof=1)
+### END SOLUTION
+hw.question(
+    "sd",
+    points=2,
+    mistakes=[(x.std(), say("Divide by n - 1, not by n.", "除数应是 n - 1，而不是 n。"), 0.5)],
+)"""
+FOLLOW_THROUGH = """### BEGIN SOLUTION
+se = sd / np.sqrt(len(x))
+### END SOLUTION
+hw.question("se", points=1)"""
+FUNCTION = """def standardise(v):
+    ### BEGIN SOLUTION
+    return (v - v.mean()) / v.std(ddof=1)
+    ### END SOLUTION
+
+
+hw.question("standardise", points=3, inputs=lambda rng: (rng.normal(size=9),))"""
+FIGURE = """### BEGIN SOLUTION
+histogram, ax = plt.subplots()
+ax.hist(x)
+ax.set(xlabel="PM10 (µg/m³)", ylabel="days")
+### END SOLUTION
+hw.question("histogram", points=2)"""
+
+
+def template(name: str) -> dict[str, Any]:
+    steps = [
+        say(
+            f"# {name}\n\n`x` holds 30 simulated daily readings of PM10, in µg/m³. "
+            "Your numbers are your own.",
+            f"# {name}\n\n`x` 是 30 天的 PM10 模拟读数，单位为 µg/m³。每位同学的数据各不相同。",
+        ),
+        SETUP.format(name=json.dumps(name, ensure_ascii=False)),
+        say(
+            "## 1. Spread\n\nSet `sd` to the sample standard deviation $s$ of the readings.",
+            "## 1. 离散程度\n\n计算读数的样本标准差 $s$，存入 `sd`。",
+        ),
+        one_literal(NUMBER, language()),
+        say(
+            "## 2. Precision\n\nSet `se` to the standard error of the mean, $s / \\sqrt{n}$.",
+            "## 2. 精度\n\n计算均值的标准误 $s / \\sqrt{n}$，存入 `se`。",
+        ),
+        FOLLOW_THROUGH,
+        say(
+            "## 3. A function\n\nMake `standardise(v)` return $(v_i - \\bar v) / s$ for any array.",
+            "## 3. 函数\n\n补全 `standardise(v)`，使它对任意数组返回 $(v_i - \\bar v) / s$。",
+        ),
+        FUNCTION,
+        say(
+            "## 4. A figure\n\nMake `histogram` a histogram of the readings, with labelled axes.",
+            "## 4. 作图\n\n画出读数的直方图并标注坐标轴，把图存入 `histogram`。",
+        ),
+        FIGURE,
+        say(
+            "## 5. In words\n\nWhy is `se` smaller than `sd`?\n\n### BEGIN SOLUTION\n"
+            "In a mean, high and low readings partly cancel.\n### END SOLUTION",
+            "## 5. 简答\n\n为什么 `se` 比 `sd` 小？\n\n### BEGIN SOLUTION\n"
+            "取平均时，偏高和偏低的读数会部分抵消。\n### END SOLUTION",
+        ),
+        'hw.question("why", points=2, kind="text")',
+    ]
+    kinds = ("markdown", "code")
+    return new_notebook([new_cell(kinds[i % 2], text) for i, text in enumerate(steps)])
+
+
+def from_book(chapter: str, name: str) -> dict[str, Any]:
+    """A chapter's exercises in one language. The new name gives them new numbers."""
+    import nbformat
+
+    known = sorted(EXERCISES.glob("*.ipynb"))
+    found = [path for path in known if chapter.zfill(2) in (path.stem, path.stem[:2])]
+    if not found:
+        names = ", ".join(path.stem for path in known) or "–"
+        raise ValueError(
+            say(
+                f"The book has no exercises {chapter}. It has: {names}",
+                f"书中没有习题 {chapter}。现有：{names}",
+            )
+        )
+    notebook = edition(nbformat.read(found[0], as_version=4), language())
+    for cell in notebook.cells:
+        for call in calls(cell.source, "Assignment") if cell.cell_type == "code" else []:
+            cell.source = rewrite(
+                cell.source, [(call.args[0], json.dumps(name, ensure_ascii=False))]
+            )
+    notebook.metadata["from_book"] = found[0].stem
+    return notebook
+
+
+def start(path: Path, chapter: str | None) -> None:
+    notebook = from_book(chapter, path.stem) if chapter else template(path.stem)
+    if path.exists():
+        raise ValueError(say(f"{path} exists already.", f"{path} 已存在。"))
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(json.dumps(notebook, ensure_ascii=False, indent=1) + "\n", encoding="utf-8")

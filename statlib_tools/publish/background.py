@@ -1,0 +1,39 @@
+"""The work behind ``statlib serve``, in a process of its own: one line of JSON for each step."""
+
+import json
+import sys
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+
+from statlib.text import LANGUAGES, say
+from statlib_tools.publish import copies, execution, site
+from statlib_tools.publish.contents import Book, BookError
+
+
+def tell(kind: str, text: str) -> None:
+    sys.stdout.write(json.dumps([kind, text]) + "\n")
+    sys.stdout.flush()
+
+
+def build_in_turn(book: Book, out: Path, first: str, folder: Path) -> None:
+    report = partial(tell, "doing")
+    copies.provide_course(book, first, folder, report)
+    out = site.prepare(book, out, report)
+    for language in sorted(LANGUAGES, key=lambda language: language != first):
+        execution.run_all(book.pages, [language], report)
+        english, chinese = {"en": ("English", "英文"), "zh": ("Chinese", "中文")}[language]
+        report(say(f"Building the {english} edition", f"正在生成{chinese}版"))
+        site.build_edition(book, out, language)
+        tell("ready", language)
+    site.finish(book, out, report)
+    report(say("Both editions are ready.", "中英文两个版本都已就绪。"))
+
+
+if __name__ == "__main__":
+    root, out, language, folder = sys.argv[1:]
+    with suppress(KeyboardInterrupt):
+        try:
+            build_in_turn(Book(Path(root)), Path(out), language, Path(folder))
+        except (BookError, OSError) as error:
+            tell("error", str(error))

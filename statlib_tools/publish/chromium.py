@@ -1,0 +1,48 @@
+"""Chromium, for printing the book and for looking at its pages."""
+
+import os
+import shutil
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+
+from playwright.sync_api import Browser, Error, sync_playwright
+
+from statlib_tools.publish.contents import BookError
+
+NAMES = ("chromium", "chromium-browser", "google-chrome", "chrome", "msedge")
+
+
+@contextmanager
+def browser(*arguments: str) -> Iterator[Browser]:
+    """The one that STATLIB_CHROMIUM names, or one on the PATH, or else Playwright's own."""
+    path = os.environ.get("STATLIB_CHROMIUM") or next(filter(None, map(shutil.which, NAMES)), None)
+    with sync_playwright() as playwright:
+        try:
+            chromium = playwright.chromium.launch(executable_path=path, args=arguments)
+        except Error as error:
+            raise BookError(
+                "This needs Chromium, Chrome or Edge. Set STATLIB_CHROMIUM to its path, or run "
+                f"`python -m playwright install chromium`.\n{error.message.splitlines()[0]}"
+            ) from None
+        with chromium:
+            yield chromium
+
+
+class _Quiet(SimpleHTTPRequestHandler):
+    def log_message(self, *_: object) -> None:
+        pass
+
+
+@contextmanager
+def hosted(folder: Path) -> Iterator[str]:
+    """Serve a folder on loopback, and yield its address."""
+    with ThreadingHTTPServer(("127.0.0.1", 0), partial(_Quiet, directory=str(folder))) as server:
+        threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
+        try:
+            yield f"http://127.0.0.1:{server.server_port}/"
+        finally:
+            server.shutdown()

@@ -1,0 +1,141 @@
+"""Where the book lies, and which pages it has."""
+
+import json
+import os
+import re
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path, PurePosixPath
+
+import nbformat
+import platformdirs
+import yaml
+from nbformat import NotebookNode
+from nbformat.v4.rwbase import rejoin_lines
+
+from statlib.course.editions import edition
+from statlib.course.markup import names_in
+from statlib.text import LANGUAGES
+from statlib_tools.paths import BOOK, INSTALLED
+
+ROOT = BOOK
+TITLE = {"en": "Statistical Modelling", "zh": "统计建模"}
+
+
+class BookError(Exception):
+    """Something that the user must put right; the message says what."""
+
+
+def work_folder() -> Path:
+    """For everything that can be made again: npm packages, outputs, Sphinx's own state."""
+    usual = platformdirs.user_cache_path("statlib") if INSTALLED else ROOT / "_build"
+    folder = Path(os.environ.get("STATLIB_CACHE") or usual).resolve()
+    folder.mkdir(parents=True, exist_ok=True)
+    return folder
+
+
+def location(docname: str) -> str:
+    """A page's address within an edition, without its suffix.
+
+    >>> location("notebooks/chapters/09-ridge"), location("book/index")
+    ('chapters/09-ridge', 'index')
+    """
+    return re.sub(r"^(book|notebooks)/", "", docname)
+
+
+@dataclass(frozen=True)
+class Page:
+    root: Path
+    docname: str  # as _toc.yml has it
+    caption: str = ""  # of its part
+
+    @property
+    def path(self) -> Path:
+        return self.root / f"{self.docname}.ipynb"
+
+    @property
+    def kind(self) -> str:
+        """The name of its folder: "chapters", "exercises" or "book"."""
+        return PurePosixPath(self.docname).parent.name
+
+    @property
+    def stem(self) -> str:
+        return PurePosixPath(self.docname).name
+
+    @property
+    def location(self) -> str:
+        return location(self.docname)
+
+    @property
+    def chapter(self) -> str:
+        """The chapter that it is or belongs to, as printed: "4", or "" for neither."""
+        return "" if self.kind == "book" else str(int(self.stem[:2]))
+
+    @property
+    def prefix(self) -> str:
+        """What its theorems and equations are numbered under. The front pages are chapter 0."""
+        return self.chapter or "0"
+
+    def part(self, language: str) -> str:
+        captions = dict(zip(LANGUAGES, self.caption.split(" | "), strict=False))
+        return captions.get(language, self.caption)
+
+    @cached_property
+    def notebook(self) -> NotebookNode:
+        """The bilingual source; `authoring.checks` validates it, so here it is only parsed."""
+        try:
+            return rejoin_lines(nbformat.from_dict(json.loads(self.path.read_bytes())))
+        except ValueError as error:
+            raise BookError(f"{self.path} is not a notebook: {error}") from None
+
+    def title(self, language: str) -> str:
+        """Its first heading, as Markdown."""
+        for cell in self.notebook.cells:
+            others = set(cell.metadata.get("tags", [])) & set(LANGUAGES) - {language}
+            heading = re.search(r"(?m)^# +(.+)", cell.source)
+            if heading and cell.cell_type == "markdown" and not others:
+                return heading[1].strip()
+        raise BookError(f"{self.path.name} has no title in {language!r}; begin it with '# Title'.")
+
+
+class Book:
+    """The pages of _toc.yml that exist, in reading order.
+
+    With `only`, the book is cut down to the pages whose names begin so, for a preview.
+    `offers` are the files that its downloads page links to.
+    """
+
+    def __init__(
+        self, root: Path = ROOT, only: tuple[str, ...] = (), offers: tuple[str, ...] = ()
+    ) -> None:
+        self.root, self.only, self.offers = root, only, offers
+        toc = yaml.safe_load((root / "_toc.yml").read_bytes())
+        self.planned = [Page(root, toc["root"])] + [
+            Page(root, entry["file"], part["caption"])
+            for part in toc["parts"]
+            for chapter in part["chapters"]
+            for entry in [chapter, *chapter.get("sections", [])]
+        ]
+        self.written = [page for page in self.planned if page.path.is_file()]
+        self.pages = self.written
+        if only:
+            if not any(page.stem.startswith(only) for page in self.written):
+                raise BookError(f"No page's name begins with {' or '.join(only)}.")
+            wanted = (*only, "bibliography")
+            self.pages = [page for page in self.written if page.stem.startswith(wanted)]
+        self._labels: dict[tuple[str, str], dict[str, str]] = {}
+
+    def __getitem__(self, docname: str) -> Page:
+        return {page.docname: page for page in self.planned}[docname]
+
+    def unlisted(self) -> list[Path]:
+        """Notebooks that _toc.yml does not know, and that no reader would find."""
+        found = [*self.root.glob("book/*.ipynb"), *self.root.glob("notebooks/*/*.ipynb")]
+        return sorted(set(found) - {page.path for page in self.planned})
+
+    def labels(self, page: Page, language: str) -> dict[str, str]:
+        """What each label that the page defines is called."""
+        key = page.docname, language
+        if key not in self._labels:
+            self._labels[key] = names_in(edition(page.notebook, language), language, page.prefix)
+        return self._labels[key]

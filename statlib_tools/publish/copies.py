@@ -1,0 +1,87 @@
+"""The student's own notebooks: one language, ready for JupyterLab, and never written over."""
+
+from functools import cache
+from pathlib import Path
+
+import nbformat
+from nbformat import NotebookNode
+
+from statlib.course.editions import edition, for_jupyter
+from statlib.text import speaking
+from statlib_tools.publish import execution, generated
+from statlib_tools.publish.contents import Book, Page
+from statlib_tools.publish.jobs import Report
+
+MARK = ".statlib-course"  # by which `serve` knows a folder that `init` made
+
+
+def student_notebook(book: Book, page: Page, language: str) -> NotebookNode:
+    if page.kind == "exercises":
+        return nbformat.from_dict(execution.exercises(page, language)["practice"])
+    ready = not execution.needs_running(page, language) or execution.is_cached(page, language)
+    notebook = execution.with_outputs(page, language) if ready else edition(page.notebook, language)
+    for cell in notebook.cells:
+        cell.metadata.pop("given", None)
+        if cell.cell_type == "code" and not ready:
+            cell.update(outputs=[], execution_count=None)
+        for output in cell.get("outputs", []):
+            output.get("metadata", {}).pop("statlib_explorer", None)  # the site's frames
+    with speaking(language):
+        generated.fill(notebook, book)
+    return for_jupyter(notebook, language, page.prefix, _names(book, language))
+
+
+def file_name(page: Page, language: str) -> str:
+    """Copies in the two languages can lie side by side."""
+    return f"{page.kind}/{page.stem}{'' if language == 'en' else f'.{language}'}.ipynb"
+
+
+def provide(book: Book, page: Page, language: str, folder: Path) -> bool:
+    """Write a page into the student's folder, unless it is there. Says whether it wrote."""
+    path = folder / file_name(page, language)
+    if path.exists():
+        return False
+    content = nbformat.writes(student_notebook(book, page, language)).encode()
+    path.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        with path.open("xb") as file:
+            file.write(content)
+    except FileExistsError:
+        return False
+    return True
+
+
+def provide_course(book: Book, language: str, folder: Path, report: Report) -> tuple[int, int]:
+    """Copy every chapter and its exercises. Returns how many were written and how many kept."""
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / MARK).touch()
+    pages = [page for page in book.pages if page.kind != "book"]
+    missing = [page for page in pages if not (folder / file_name(page, language)).exists()]
+    execution.run_all([page for page in missing if page.kind == "exercises"], [language], report)
+    written = sum(provide(book, page, language, folder) for page in missing)
+    return written, len(pages) - written
+
+
+@cache
+def _names(book: Book, language: str) -> dict[str, str]:
+    """What to call things on other pages, where there is no link to follow."""
+    names = _works(book.root / "book" / "references.bib")
+    for page in book.pages:
+        names |= book.labels(page, language)
+        if page.kind != "exercises":
+            names[page.stem] = page.title(language)
+    return names
+
+
+def _works(bibliography: Path) -> dict[str, str]:
+    from pybtex.database import parse_file
+    from pybtex.richtext import Text
+
+    works = {}
+    if bibliography.is_file():
+        for key, work in parse_file(bibliography, encoding="utf-8").entries.items():
+            people = work.persons.get("author") or work.persons.get("editor", [])
+            surnames = [str(Text.from_latex(" ".join(person.last_names))) for person in people]
+            who = f"{surnames[0]} et al." if len(surnames) > 2 else " & ".join(surnames)
+            works[key] = f"{who} {work.fields.get('year', '')}".strip()
+    return works

@@ -1,0 +1,195 @@
+"""Running notebooks for the site, once for each state of their code and of what it uses."""
+
+import json
+import sys
+import tempfile
+from collections import Counter
+from collections.abc import Sequence
+from functools import cache
+from hashlib import sha256
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import nbformat
+from nbformat import NotebookNode
+from nbformat.v4 import new_code_cell, new_notebook
+
+from statlib.course.editions import edition
+from statlib.text import say
+from statlib_tools.paths import LIBRARY
+from statlib_tools.publish.authoring.numbers import SMALL, printed_text, quantities
+from statlib_tools.publish.contents import BookError, Page, work_folder
+from statlib_tools.publish.jobs import Report, side_by_side
+from statlib_tools.publish.kernel import code_of, run_notebook
+
+LIBRARIES = ("numpy", "scipy", "pandas", "matplotlib", "sympy", "statsmodels", "scikit-learn")
+CELL_SECONDS = 900
+
+_LIST_MODULES = """import json, sys
+ours = [module for name, module in list(sys.modules.items()) if name.split(".")[0] == "statlib"]
+print(json.dumps([module.__file__ for module in ours if module.__file__]))
+"""
+_SOLVE = """import json
+from statlib.course import exercise_sheet, practice_copy
+source, language = json.loads({source!r}), {language!r}
+made = dict(sheet=exercise_sheet(source, language), practice=practice_copy(source, language))
+"""
+
+
+def needs_running(page: Page, language: str) -> bool:
+    """English outputs are stored. Exercises have none, and are solved to seal their answers."""
+    has_code = any(cell.cell_type == "code" for cell in page.notebook.cells)
+    return has_code and (language != "en" or page.kind == "exercises")
+
+
+def run_all(pages: list[Page], languages: Sequence[str], report: Report) -> None:
+    jobs = [
+        (page, language)
+        for language in languages
+        for page in pages
+        if needs_running(page, language) and not is_cached(page, language)
+    ]
+
+    def run(job: tuple[Page, str]) -> None:
+        page, language = job
+        count = f"{jobs.index(job) + 1}/{len(jobs)}"
+        report(say("Running", "正在运行") + f" {count}: {page.location} ({language})")
+        result(page, language)
+
+    side_by_side(run, jobs)
+
+
+def with_outputs(page: Page, language: str) -> NotebookNode:
+    """One edition of a chapter, with outputs in its language."""
+    notebook = edition(page.notebook, language)
+    if needs_running(page, language):
+        for cell, outputs in zip(code_of(notebook), result(page, language), strict=True):
+            english = printed_text(cell)
+            cell.outputs = nbformat.from_dict(outputs)
+            if differing := different_numbers(english, printed_text(cell)):
+                raise BookError(
+                    f"{page.path.name}, at {cell.source.splitlines()[0]!r}: the Chinese output and "
+                    f"the stored English differ in {', '.join(sorted(differing))}. It shows:\n"
+                    f"{printed_text(cell)}\nIf the code changed, run `statlib author save` again."
+                )
+    return notebook
+
+
+def exercises(page: Page, language: str) -> dict[str, Any]:
+    """The "sheet" that the site shows and the "practice" notebook that a student works in."""
+    return dict(json.loads(result(page, language)[-1][0]["text"]))
+
+
+def is_cached(page: Page, language: str) -> bool:
+    return _recall(entry(page, language)) is not None
+
+
+def result(page: Page, language: str) -> list[list[dict[str, Any]]]:
+    """The outputs of each cell that is run for this page."""
+    path = entry(page, language)
+    if (outputs := _recall(path)) is None:
+        *outputs, listing = _run(page, language, [*_cells(page, language), _LIST_MODULES])
+        used = _with_data([Path(file).resolve() for file in json.loads(listing[0]["text"])])
+        uses = {file.relative_to(LIBRARY).as_posix(): _digest(file) for file in used}
+        with tempfile.NamedTemporaryFile(dir=path.parent, delete=False) as aside:
+            aside.write(json.dumps({"uses": uses, "outputs": outputs}).encode())
+        Path(aside.name).replace(path)
+    return outputs
+
+
+def entry(page: Page, language: str) -> Path:
+    """The cache file. Prose is no part of a chapter's key, so editing it runs nothing."""
+    key = sha256(json.dumps([_cells(page, language), _versions()]).encode()).hexdigest()[:16]
+    folder = work_folder() / "outputs"
+    folder.mkdir(exist_ok=True)
+    return folder / f"{page.kind}-{page.stem}-{language}-{key}.json"
+
+
+def different_numbers(english: str, chinese: str) -> set[str]:
+    """A label may spell a small number out, or repeat one. No number may become another.
+
+    >>> different_numbers("within 2 SE: 95%", "两个标准误以内：95%")
+    set()
+    >>> sorted(different_numbers("df 3, 5, 5", "自由度 3, 3, 5"))
+    ['3', '5']
+    """
+    first, second = (
+        Counter(f"{'-' * number.negative}{number.value}" for number in quantities(text))
+        for text in (english, chinese)
+    )
+    if first - second and second - first:
+        return {*(first - second), *(second - first)}
+    return {n for n in first.keys() ^ second.keys() if not (n.isdigit() and int(n) <= SMALL)}
+
+
+def _cells(page: Page, language: str) -> list[str]:
+    if page.kind != "exercises":
+        return [cell.source for cell in code_of(page.notebook)]
+    solve = _SOLVE.format(source=json.dumps(page.notebook), language=language)
+    return [solve, "print(json.dumps(made))"]
+
+
+@cache
+def _versions() -> list[str]:
+    return [sys.version, *map(version, LIBRARIES)]
+
+
+def _digest(file: Path) -> str:
+    return _digest_at(file, file.stat().st_mtime_ns) if file.is_file() else "absent"
+
+
+@cache
+def _digest_at(file: Path, modified: int) -> str:
+    return sha256(file.read_bytes()).hexdigest()[:16]
+
+
+def _with_data(modules: list[Path]) -> set[Path]:
+    """The modules, with the data and fonts that lie in their packages."""
+    packages = {module.parent for module in modules} - {LIBRARY}
+    files = (file for package in packages for file in package.rglob("*.*"))
+    return {
+        *modules,
+        *(file for file in files if file.suffix != ".py" and "__pycache__" not in file.parts),
+    }
+
+
+def _recall(path: Path) -> list[list[dict[str, Any]]] | None:
+    if not path.is_file():
+        return None
+    stored = json.loads(path.read_bytes())
+    current = all(_digest(LIBRARY / name) == digest for name, digest in stored["uses"].items())
+    return stored["outputs"] if current else None
+
+
+def _run(page: Page, language: str, cells: list[str]) -> list[list[dict[str, Any]]]:
+    from jupyter_client import AsyncKernelManager
+    from jupyter_client.kernelspec import KernelSpecManager
+    from nbclient.exceptions import CellExecutionError, CellTimeoutError, DeadKernelError
+
+    notebook = new_notebook(cells=[new_code_cell(source) for source in cells])
+    # With no folders to search, "python3" is this Python, whatever kernels the user has.
+    kernel = AsyncKernelManager(kernel_spec_manager=KernelSpecManager(kernel_dirs=[]))
+    with tempfile.TemporaryDirectory() as folder:
+        try:
+            run_notebook(
+                notebook,
+                language,
+                Path(folder),
+                {"OPENBLAS_NUM_THREADS": "1"},
+                km=kernel,
+                timeout=CELL_SECONDS,
+                startup_timeout=CELL_SECONDS,
+            )
+        except (CellExecutionError, CellTimeoutError, DeadKernelError) as error:
+            said = (
+                f"{error.ename}: {error.evalue}" if isinstance(error, CellExecutionError) else error
+            )
+            last = [cell for cell in notebook.cells if cell.execution_count][-1:]
+            at = (
+                f", at {last[0].source.splitlines()[0]!r}"
+                if last and page.kind != "exercises"
+                else ""
+            )
+            raise BookError(f"{page.kind}/{page.path.name} ({language}){at}: {said}") from None
+    return [cell.outputs for cell in notebook.cells]

@@ -1,0 +1,71 @@
+"""The Sphinx extension that makes one edition of the site out of the bilingual notebooks."""
+
+from pathlib import Path
+from typing import Any
+
+import mdit_py_cjk_friendly  # noqa: F401  (importing it lets **bold** touch Chinese punctuation)
+from sphinx.application import Sphinx
+from sphinx.config import Config
+
+from statlib.course.markup import word
+from statlib.text import language, say, set_language
+from statlib_tools.publish import assets, interactive
+from statlib_tools.publish.contents import Book
+from statlib_tools.publish.contents import BookError as BookError
+from statlib_tools.publish.extension import (
+    blocks,
+    pages,
+    rebuilding,
+    references,
+    search,
+    sources,
+    writer,
+)
+from statlib_tools.publish.extension.citations import use_chinese_style
+from statlib_tools.publish.extension.state import book_of, shared_folder
+
+
+def configure(app: Sphinx, config: Config) -> None:
+    set_language("zh" if config.language.startswith("zh") else "en")
+    book = Book(Path(app.srcdir), tuple(config.statlib_only), tuple(config.statlib_offers))
+    app.statlib_book = book  # type: ignore[attr-defined]
+    config.root_doc = config.master_doc = book.pages[0].docname
+    config.include_patterns = [f"{page.docname}.ipynb" for page in book.pages]
+    config.bibtex_bibfiles = [file.as_posix() for file in book.root.glob("book/*.bib")]
+    if language() == "zh":
+        use_chinese_style(config)
+        config.smartquotes = False  # a Chinese font makes the curly apostrophe full-width
+    config.numfig_format = {"figure": f"{word('figure', language())} %s"}
+    config.nb_code_prompt_show = config.nb_code_prompt_hide = say("Code", "代码")
+    config.statlib_revision = rebuilding.revision(book)
+
+
+def finish(app: Sphinx, error: Exception | None) -> None:
+    if error:
+        return
+    out = Path(app.outdir)
+    assets.install(out / "_static")
+    if not app.config.statlib_in_site:
+        install_interactive(book_of(app), shared_folder(app))
+
+
+def install_interactive(book: Book, folder: Path) -> None:
+    interactive.install(folder)
+    if any(page.kind == "exercises" for page in book.pages):
+        interactive.install_runtime(folder, assets.node_modules())
+
+
+def setup(app: Sphinx) -> dict[str, Any]:
+    app.add_config_value("statlib_only", [], "env")  # the pages of a preview
+    app.add_config_value("statlib_offers", [], "")
+    app.add_config_value("statlib_in_site", False, "env")  # beside the other edition, or alone?
+    app.add_config_value("statlib_revision", "", "env")
+    # Jupyter Book sets these for extensions that this book does without.
+    for name in "external_toc_path", "external_toc_exclude_missing", "comments_config":
+        app.add_config_value(name, None, "", types=Any)
+    app.add_html_theme("statlib", str(assets.THEME))
+    app.connect("config-inited", configure, priority=100)
+    app.connect("build-finished", finish, priority=600)
+    for part in sources, blocks, references, writer, pages, search, rebuilding:
+        part.setup(app)
+    return {"env_version": 1}

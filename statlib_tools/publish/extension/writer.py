@@ -1,0 +1,169 @@
+"""The HTML of a page's body."""
+
+import re
+from html import escape
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote
+
+from docutils import nodes
+from myst_nb.sphinx_ import HideCodeCellNode
+from sphinx.application import Sphinx
+from sphinx.builders.html import StandaloneHTMLBuilder
+from sphinx.util.logging import getLogger
+from sphinx.writers.html5 import HTML5Translator
+
+from statlib.course.markup import word
+from statlib.text import language
+from statlib_tools.publish import katex
+from statlib_tools.publish.contents import location
+from statlib_tools.publish.extension.state import facts
+
+logger = getLogger(__name__)
+CHINESE = "\u2e80-\u9fff\uff00-\uffef"
+# A browser shows the end of a source line as a space, which Chinese does not have.
+LINE_END = re.compile(f"(?<=[{CHINESE}“”])\n(?=[{CHINESE}“”])|(?<=[，。：；、）])\n|\n(?=[（，。])")
+CODE = ("python", "ipython3", "pycon", "bash")
+JOINED = "\x01"
+
+
+class Builder(StandaloneHTMLBuilder):
+    """Short addresses, and Pagefind in place of Sphinx's own search."""
+
+    search = False
+
+    def get_target_uri(self, docname: str, typ: str | None = None) -> str:
+        return f"{quote(location(docname))}.html"
+
+    def get_outfilename(self, pagename: str) -> str:
+        return str(Path(self.outdir, f"{location(pagename)}.html"))
+
+    def copy_static_files(self) -> None:
+        self.copy_theme_static_files({})
+
+
+class Translator(HTML5Translator):
+    def visit_math(self, node: Any, math_env: str = "") -> None:
+        self.body.append(f'<span class="math">{node.get("html", "")}</span>{katex.END}')
+        raise nodes.SkipNode
+
+    def visit_math_block(self, node: Any, math_env: str = "") -> None:
+        self.body.append(self.starttag(node, "div", "", CLASS="equation"))
+        self.body.append(f'<div class="math display">{node.get("html", "")}</div>')
+        if node.get("label"):
+            target = node["ids"][0]
+            (number,) = self.builder.fignumbers["displaymath"][target]
+            self.body.append(f'<a class="eqno" href="#{target}">({number})</a>')
+        self.body.append("</div>\n")
+        raise nodes.SkipNode
+
+    def visit_admonition(self, node: Any, name: str = "") -> None:
+        if name:
+            node.insert(0, nodes.title("", word(name, language())))
+        tag = "details" if "dropdown" in node["classes"] else "div"
+        self.body.append(self.starttag(node, tag, CLASS=f"admonition {name}"))
+
+    def depart_admonition(self, node: Any = None) -> None:
+        self.body.append("</details>\n" if "dropdown" in node["classes"] else "</div>\n")
+
+    def visit_title(self, node: Any) -> None:
+        if isinstance(node.parent, nodes.Admonition) and "dropdown" in node.parent["classes"]:
+            self.body.append('<summary class="admonition-title">')
+            self.context.append("</summary>\n")
+        else:
+            super().visit_title(node)
+
+    def visit_literal_block(self, node: Any) -> None:
+        """Code wraps, each line hanging from its own indentation. Printed tables must not."""
+        try:
+            super().visit_literal_block(node)
+        finally:
+            if node.get("language") in CODE:
+                self.body[-1] = re.sub(
+                    r"(?s)(?<=<pre><span></span>).*(?=</pre>)", _hanging, self.body[-1]
+                )
+
+    def visit_citation(self, node: Any) -> None:
+        super().visit_citation(node)
+        # ARIA has withdrawn docutils' role, and a screen reader would find the list empty.
+        self.body[-1] = self.body[-1].replace("doc-biblioentry", "listitem")
+
+    def visit_table(self, node: Any) -> None:
+        self.body.append('<div class="table">')
+        super().visit_table(node)
+
+    def depart_table(self, node: Any) -> None:
+        super().depart_table(node)
+        self.body.append("</div>\n")
+
+    def visit_image(self, node: Any) -> None:
+        """With its size as attributes, so that the text does not move when it arrives."""
+        if not node.get("alt"):
+            logger.warning("An image has no alt text.", location=node)
+        name = self.builder.images.get(node["uri"])
+        source = f"{self.builder.imgpath}/{quote(name)}" if name else node["uri"]
+        size = {key: node[key] for key in ("width", "height") if key in node}
+        self.body.append(
+            self.emptytag(node, "img", src=source, alt=node.get("alt", ""), loading="lazy", **size)
+        )
+
+    def depart_image(self, node: Any) -> None:
+        pass
+
+
+def _hanging(code: re.Match[str]) -> str:
+    lines = []
+    for line in code[0].removesuffix("\n").split("\n"):
+        text = re.sub("<[^>]+>", "", line)
+        indent = len(text) - len(text.lstrip(" "))
+        lines.append(f'<span class="line" style="--hang: {indent + 4}ch">{line}\n</span>')
+    return "".join(lines)
+
+
+def open_hidden_code(translator: Translator, node: HideCodeCellNode) -> None:
+    translator.body.append(f'<details class="hide"><summary>{node["prompt_show"]}</summary>')
+
+
+def close_hidden_code(translator: Translator, node: HideCodeCellNode) -> None:
+    translator.body.append("</details>\n")
+
+
+def typeset(app: Sphinx, doctree: nodes.document) -> None:
+    """Done on reading, so that Sphinx keeps the result and bad TeX has a place to point at."""
+    for node in list(
+        doctree.findall(lambda n: isinstance(n, nodes.math | nodes.math_block | nodes.raw))
+    ):
+        assert isinstance(node, nodes.Element)
+        try:
+            if not isinstance(node, nodes.raw):
+                node["html"] = katex.typeset(node.astext(), isinstance(node, nodes.math_block))
+            elif "text_html" in node["classes"]:
+                node[:] = [nodes.Text(katex.typeset_within("".join(map(str, node.children))))]
+        except katex.BadTeX as error:
+            logger.warning(str(error), location=node)
+    title = doctree.next_node(nodes.title) or nodes.title()
+    words = (
+        part.get("html", "") if isinstance(part, nodes.math) else escape(part.astext())
+        for part in title
+    )
+    facts(app.env, app.env.docname).title = "".join(words)
+
+
+def join_chinese_lines(app: Sphinx, doctree: nodes.document) -> None:
+    for paragraph in doctree.findall(nodes.paragraph):
+        texts = list(paragraph.findall(nodes.Text))
+        joined = LINE_END.sub(JOINED, "".join(texts))  # same length, so each piece keeps its place
+        start = 0
+        for text in texts:
+            piece, start = joined[start : start + len(text)], start + len(text)
+            if JOINED in piece:
+                position = [id(sibling) for sibling in text.parent.children].index(id(text))
+                text.parent[position] = nodes.Text(piece.replace(JOINED, ""))
+
+
+def setup(app: Sphinx) -> None:
+    app.add_builder(Builder, override=True)
+    app.set_translator("html", Translator, override=True)
+    app.add_node(HideCodeCellNode, override=True, html=(open_hidden_code, close_hidden_code))
+    app.connect("doctree-read", typeset, priority=100)
+    app.connect("doctree-read", join_chinese_lines)

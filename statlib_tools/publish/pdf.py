@@ -1,0 +1,133 @@
+"""The book and its solutions as PDFs, printed by Chromium from the built pages."""
+
+import logging
+import re
+from html import unescape
+from io import BytesIO
+from pathlib import Path
+from typing import Any
+from urllib.parse import urljoin, urlsplit
+
+import jinja2
+from playwright.sync_api import Page as Tab
+from pypdf import PdfReader, PdfWriter
+from pypdf.constants import PageLabelStyle
+from pypdf.generic import ArrayObject, NameObject
+
+from statlib_tools.paths import LIBRARY
+from statlib_tools.publish import assets, chromium, downloads
+from statlib_tools.publish.contents import TITLE, Book, Page
+
+SCREEN_ONLY = ("index", "downloads", "reference")
+PRINT = assets.THEME / "print"
+CHINESE_FONT = LIBRARY / "course" / "fonts" / "NotoSansSC-subset.ttf"  # if the system has none
+
+# pypdf warns when a copy has more objects than the original, which is no fault.
+logging.getLogger("pypdf._writer").setLevel(logging.ERROR)
+
+
+def print_volumes(book: Book, site: Path, language: str) -> None:
+    (site / "downloads").mkdir(exist_ok=True)
+    text = [page for page in book.pages if page.stem not in SCREEN_ONLY]
+    with chromium.browser() as browser, chromium.hosted(site) as url:
+        for solutions, pages in (False, text), (True, [p for p in text if p.kind == "exercises"]):
+            tab = browser.new_page()
+            tab.set_default_timeout(0)
+            tab.emulate_media(media="print")
+            volume = _Volume(tab, url, language, solutions)
+            body = [(page, _article(site, page, language, pages)) for page in pages]
+            volume.write(body, site / "downloads" / downloads.pdf_name(language, solutions))
+            tab.close()
+
+
+def _article(site: Path, page: Page, language: str, pages: list[Page]) -> str:
+    """A page's text, with its ids and links made fit for one long document."""
+    path = f"/{language}/{page.location}.html"
+    built = (site / path[1:]).read_text(encoding="utf-8")
+    article = built[built.index("<article") : built.rindex("</article>")].partition(">")[2]
+    inside = {f"/{language}/{other.location}.html": _name(other) for other in pages}
+
+    def link(match: re.Match[str]) -> str:
+        target = urlsplit(urljoin(path, unescape(match[2])))
+        if target.scheme:
+            return match[0]
+        if match[1] == "src":
+            return f' src="{target.path}"'
+        if target.path not in inside:
+            return ""
+        return f' href="#{inside[target.path]}{"--" * bool(target.fragment)}{target.fragment}"'
+
+    article = re.sub(r' id="', f' id="{_name(page)}--', article).replace(' loading="lazy"', "")
+    article = re.sub(r'<span class="katex-mathml">.*?</math></span>', "", article, flags=re.DOTALL)
+    return re.sub(r' (href|src)="([^"]*)"', link, article)
+
+
+def _name(page: Page) -> str:
+    return page.location.replace("/", "-")
+
+
+class _Volume:
+    """The text is printed first, so that the contents can give its page numbers."""
+
+    def __init__(self, tab: Tab, url: str, language: str, solutions: bool) -> None:
+        self.tab, self.url, self.language, self.solutions = tab, url, language, solutions
+        tab.route(f"{url}chinese.ttf", lambda route: route.fulfill(path=CHINESE_FONT))
+
+    def say(self, en: str, zh: str) -> str:
+        """The editions are printed side by side, so there is no one language in force."""
+        return zh if self.language == "zh" else en
+
+    def write(self, body: list[tuple[Page, str]], path: Path) -> None:
+        self._show(pages=[(page, _name(page), article) for page, article in body])
+        script = (PRINT / "arrange.js").read_text(encoding="utf-8")
+        entries = self.tab.evaluate(script, self.solutions)
+        text = PdfReader(BytesIO(self._print()))
+        places = {name.lstrip("/"): place for name, place in text.named_destinations.items()}
+        for entry in entries:
+            entry["page"] = (text.get_destination_page_number(places[entry["id"]]) or 0) + 1
+        self._show(entries=entries)
+        front = PdfReader(BytesIO(self._print()))
+        self._bind(front, text, entries).write(path)
+
+    def _show(self, **content: Any) -> None:
+        template = jinja2.Environment(loader=jinja2.FileSystemLoader(PRINT)).get_template(
+            "volume.html"
+        )
+        html = template.render(
+            say=self.say,
+            language=self.language,
+            title=TITLE[self.language],
+            solutions=self.solutions,
+            **content,
+        )
+        address = f"{self.url}volume-{'-'.join(content)}.html"
+        self.tab.route(address, lambda route: route.fulfill(body=html, content_type="text/html"))
+        self.tab.goto(address)
+        self.tab.evaluate("document.fonts.ready")
+
+    def _print(self) -> bytes:
+        return self.tab.pdf(prefer_css_page_size=True, print_background=True)
+
+    def _bind(self, front: PdfReader, text: PdfReader, entries: list[dict]) -> PdfWriter:
+        volume, offset = PdfWriter(clone_from=text), len(front.pages)
+        for position, sheet in enumerate(front.pages):
+            volume.insert_page(sheet, position)
+        by_id = {entry["id"]: entry for entry in entries}
+        for sheet in volume.pages[:offset]:
+            for link in (annotation.get_object() for annotation in sheet.get("/Annots", [])):
+                entry = by_id[link.pop("/A")["/URI"].rpartition("/")[2]]
+                target = volume.pages[offset + entry["page"] - 1].indirect_reference
+                link[NameObject("/Dest")] = ArrayObject([target, NameObject("/Fit")])
+        volume.add_outline_item(title=self.say("Contents", "目录"), page_number=1)
+        chapter = None
+        for entry in entries:
+            parent = chapter if entry["level"] > 1 else None
+            number = offset + entry["page"] - 1
+            mark = volume.add_outline_item(
+                title=entry["text"], page_number=number, parent=parent, is_open=False
+            )
+            chapter = parent or mark
+        volume.set_page_label(0, offset - 1, PageLabelStyle.LOWERCASE_ROMAN)
+        volume.set_page_label(offset, len(volume.pages) - 1, PageLabelStyle.DECIMAL, start=1)
+        volume.page_mode = "/UseOutlines"
+        return volume

@@ -1,0 +1,193 @@
+"""The book and JupyterLab, from one server on loopback that asks for a token."""
+
+import json
+import mimetypes
+import os
+import secrets
+import subprocess
+import sys
+import threading
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote
+
+import click
+import jinja2
+import psutil
+from jupyter_server.base.handlers import JupyterHandler
+from jupyter_server.serverapp import ServerApp
+from tornado import ioloop, web
+from traitlets.config import Config
+
+from statlib.text import LANGUAGES, say, set_language, speaking
+from statlib_tools.publish import assets, copies
+from statlib_tools.publish.contents import Book, BookError, work_folder
+
+BOOK_URL = "/statlib/book/"  # the theme's script knows this address
+ANNOUNCEMENTS = "@jupyterlab/apputils-extension:announcements"
+EDITION = "|".join(LANGUAGES)
+
+
+class Progress:
+    """Follows the process that builds the site, so that the server can answer meanwhile."""
+
+    def __init__(self) -> None:
+        self.doing = self.error = ""
+        self.ready: set[str] = set()
+        self.process: subprocess.Popen[bytes] | None = None
+
+    def start(self, *arguments: object) -> None:
+        command = [sys.executable, "-m", "statlib_tools.publish.background", *map(str, arguments)]
+        self.process = subprocess.Popen(command, stdout=subprocess.PIPE)
+        threading.Thread(target=self._follow, args=[self.process], daemon=True).start()
+
+    def _follow(self, process: subprocess.Popen[bytes]) -> None:
+        for line in process.stdout or []:
+            kind, text = json.loads(line)
+            if kind == "ready":
+                self.ready.add(text)
+            else:
+                setattr(self, kind, text)
+                click.echo(text, err=kind == "error")
+        if process.wait() and not self.error:
+            self.error = "The build stopped; the terminal says why. / 生成中断，原因见终端。"
+
+    def stop(self) -> None:
+        if self.process and self.process.poll() is None:
+            with suppress(psutil.NoSuchProcess):
+                builder = psutil.Process(self.process.pid)
+                for process in [builder, *builder.children(recursive=True)]:
+                    with suppress(psutil.NoSuchProcess):
+                        process.terminate()
+
+
+class BookPages(JupyterHandler, web.StaticFileHandler):
+    """The site's files or, until their edition is built, a page that says how far it is."""
+
+    def initialize(self, path: str, progress: Progress) -> None:  # type: ignore[override]
+        web.StaticFileHandler.initialize(self, path, "index.html")
+        self.progress = progress
+
+    def set_extra_headers(self, path: str) -> None:
+        self.set_header("Cache-Control", "no-cache")
+
+    @web.authenticated
+    async def get(self, path: str, include_body: bool = True) -> None:  # type: ignore[override]
+        edition = path.partition("/")[0] if path else LANGUAGES[0]
+        if "token" in self.request.arguments and "text/html" in self.request.headers.get(
+            "Accept", ""
+        ):
+            self.redirect(
+                self.request.path
+            )  # the cookie is set; keep the token out of shared links
+        elif edition in LANGUAGES and edition not in self.progress.ready:
+            template = (assets.THEME / "waiting.html").read_text(encoding="utf-8")
+            with speaking(edition):
+                page = jinja2.Template(template, autoescape=True)
+                self.set_status(503 if self.progress.error else 202)
+                self.finish(page.render(say=say, progress=self.progress))
+        else:
+            await web.StaticFileHandler.get(self, path, include_body)
+
+
+class OpenInLab(JupyterHandler):
+    def initialize(self, book: Book, folder: Path) -> None:
+        self.book, self.folder = book, folder
+
+    @web.authenticated
+    async def get(self, language: str, location: str) -> None:
+        page = next((page for page in self.book.pages if page.location == location), None)
+        if page is None:
+            raise web.HTTPError(404)
+        loop = ioloop.IOLoop.current()
+        await loop.run_in_executor(None, copies.provide, self.book, page, language, self.folder)
+        self.redirect(f"/lab/tree/{quote(copies.file_name(page, language))}")
+
+
+def serve(book: Book, folder: Path, language: str, port: int | None, open_browser: bool) -> None:
+    """Run until Ctrl+C. The reader's edition is built first, while JupyterLab already works."""
+    folder, site, progress = folder.resolve(), work_folder() / "site", Progress()
+    folder.mkdir(parents=True, exist_ok=True)
+    start = f"{BOOK_URL}{language}/index.html"
+    try:
+        assets.program("node")
+    except BookError as error:
+        progress.error, start = str(error), "/lab/tree/exercises"
+        click.echo(progress.error)
+        copies.provide_course(book, language, folder, click.echo)
+
+    token = secrets.token_hex(24)
+    server = _server(folder, port, token, start, open_browser)
+    server.web_app.add_handlers(
+        ".*",
+        [
+            (f"{BOOK_URL}(.*)", BookPages, {"path": str(site), "progress": progress}),
+            (f"/statlib/open/({EDITION})/(.+)", OpenInLab, {"book": book, "folder": folder}),
+        ],
+    )
+    address = f"http://127.0.0.1:{server.port}"
+    if not progress.error:
+        click.echo(say("The book:   ", "课本：      ") + f"{address}{start}?token={token}")
+        progress.start(book.root, site, language, folder)
+    click.echo(f"JupyterLab: {address}/lab?token={token}")
+    click.echo(
+        say(
+            f"Your work is saved in {folder}. Ctrl+C stops.",
+            f"你的作业保存在 {folder}。按 Ctrl+C 退出。",
+        )
+    )
+    set_language("en")  # kernels inherit this; a Chinese notebook sets its own language
+    try:
+        server.start()
+    finally:
+        progress.stop()
+
+
+def _without_announcements(handler: object, page: dict[str, Any]) -> dict[str, Any]:
+    return page | {"disabledExtensions": [*page.get("disabledExtensions", []), ANNOUNCEMENTS]}
+
+
+def _server(
+    folder: Path, port: int | None, token: str, start: str, open_browser: bool
+) -> ServerApp:
+    mimetypes.add_type("text/javascript", ".js")  # the Windows registry may say otherwise
+    os.environ["JUPYTER_PREFER_ENV_PATH"] = "1"  # "Python 3" is the Python that has statlib
+    settings = {
+        "ip": "127.0.0.1",
+        "port": port or 8888,
+        "port_retries": 0 if port else 50,
+        "base_url": "/",
+        "root_dir": str(folder),
+        "default_url": start,
+        "open_browser": open_browser,
+        "use_redirect_file": False,  # a browser in a snap or in Windows cannot read it
+        "allow_root": True,
+        "answer_yes": True,
+        "log_level": "ERROR",
+        "jpserver_extensions": {"jupyterlab": True},
+        "tornado_settings": {"page_config_hook": _without_announcements},
+    }
+    quiet = {  # JupyterLab would otherwise ask the internet for news, updates and extensions
+        "news_url": None,
+        "check_for_updates_class": "jupyterlab.NeverCheckForUpdate",
+        "extension_manager": "readonly",
+        "log_level": "ERROR",
+    }
+    config: dict[str, Any] = {
+        "ServerApp": settings,
+        "IdentityProvider": {"token": token},
+        "LabApp": quiet,
+    }
+    server = ServerApp.instance(config=Config(config))
+    try:
+        # As command-line options, these also outrank the user's own Jupyter configuration.
+        server.initialize(["--ip=127.0.0.1", f"--IdentityProvider.token={token}"])
+    except SystemExit:
+        raise BookError(
+            say(
+                f"Port {port or 8888} is not free. Choose another with --port.",
+                f"端口 {port or 8888} 已被占用，请用 --port 另选一个。",
+            )
+        ) from None
+    return server
