@@ -14,3 +14,11 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if item.path.suffix == ".ipynb":
             item.add_marker(pytest.mark.slow)
+
+
+@pytest.fixture(autouse=True)
+def english_afterwards():
+    yield
+    from statlib import set_language
+
+    set_language("en")

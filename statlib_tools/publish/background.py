@@ -6,7 +6,7 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
-from statlib.text import LANGUAGES, say
+from statlib.text import LANGUAGES, say, set_language
 from statlib_tools.publish import copies, execution, site
 from statlib_tools.publish.contents import Book, BookError
 
@@ -32,6 +32,7 @@ def build_in_turn(book: Book, out: Path, first: str, folder: Path) -> None:
 
 if __name__ == "__main__":
     root, out, language, folder = sys.argv[1:]
+    set_language(language)
     with suppress(KeyboardInterrupt):
         try:
             build_in_turn(Book(Path(root)), Path(out), language, Path(folder))

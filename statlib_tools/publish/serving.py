@@ -20,7 +20,7 @@ from jupyter_server.serverapp import ServerApp
 from tornado import ioloop, web
 from traitlets.config import Config
 
-from statlib.text import LANGUAGES, say, set_language, speaking
+from statlib.text import LANGUAGES, SETTING, say, speaking
 from statlib_tools.publish import assets, copies
 from statlib_tools.publish.contents import Book, BookError, work_folder
 
@@ -137,7 +137,7 @@ def serve(book: Book, folder: Path, language: str, port: int | None, open_browse
             f"你的作业保存在 {folder}。按 Ctrl+C 退出。",
         )
     )
-    set_language("en")  # kernels inherit this; a Chinese notebook sets its own language
+    os.environ.pop(SETTING, None)  # kernels would inherit it; a notebook sets its own language
     try:
         server.start()
     finally:

@@ -8,6 +8,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from statlib import set_language
+
 CHAPTER = Path(__file__).parents[2] / "notebooks" / "chapters" / "18-pm25.ipynb"
 HEADERS = ["日期", "PM2.5", "PM10", "SO2", "CO", "NO2", "O3_8h"]
 TRUTH = {"pm10": 0.6, "so2": 0.0, "co": 8.0, "no2": 0.1, "o3": 0.0}
@@ -56,8 +58,8 @@ def part_three(tmp_path, monkeypatch):
 
 @pytest.mark.filterwarnings("error::UserWarning", "error::RuntimeWarning")
 @pytest.mark.parametrize("language", ["en", "zh"])
-def test_the_study_recovers_a_simulated_city(part_three, monkeypatch, capsys, language):
-    monkeypatch.setenv("STATLIB_LANG", language)
+def test_the_study_recovers_a_simulated_city(part_three, capsys, language):
+    set_language(language)
     table = simulated_city()
     table.loc[20, "PM2.5"] = 0
     table.loc[40, "NO2"] = -999

@@ -2,6 +2,5 @@ import pytest
 
 
 @pytest.fixture(autouse=True)
-def own_progress_and_language(tmp_path, monkeypatch):
+def own_progress(tmp_path, monkeypatch):
     monkeypatch.setenv("STATLIB_PROGRESS", str(tmp_path / "progress"))
-    monkeypatch.setenv("STATLIB_LANG", "en")
