@@ -16,7 +16,8 @@ from typing import Any
 
 import numpy as np
 
-from statlib._base.checks import Values, everywhere, numeric, require
+from statlib._base.checks import Values, everywhere, numeric, probability, require
+from statlib._base.distribution import Distribution as Distribution
 
 
 @cache
@@ -26,12 +27,6 @@ def special() -> Any:
         return import_module("scipy.special")
     except ImportError:
         return import_module("statlib._base.special")
-
-
-def _probability(p: Values) -> Values:
-    p = numeric(p)
-    require((p >= 0) & (p <= 1), "A probability lies between 0 and 1.", "概率应在 0 与 1 之间。")
-    return p
 
 
 def _require_df(df: Values) -> None:
@@ -44,45 +39,6 @@ def _require_df(df: Values) -> None:
         "Degrees of freedom must be positive and finite.",
         "自由度必须是有限的正数。",
     )
-
-
-class Distribution:
-    """What a test needs from the law of its statistic."""
-
-    discrete = False
-
-    def pdf(self, x: Values) -> Values:
-        """The density at x or, for a discrete law, P(X = x)."""
-        raise NotImplementedError
-
-    def cdf(self, x: Values) -> Values:
-        """P(X ≤ x)."""
-        raise NotImplementedError
-
-    def sf(self, x: Values) -> Values:
-        """P(X > x), accurate even where 1 − cdf(x) would round to 0."""
-        raise NotImplementedError
-
-    def quantile(self, p: Values) -> Values:
-        """The smallest x with P(X ≤ x) ≥ p."""
-        raise NotImplementedError
-
-    def critical(self, alpha: Values) -> Values:
-        """The smallest x with P(X > x) ≤ alpha."""
-        return self.quantile(1 - _probability(alpha))
-
-    def support(self, low: float, high: float) -> np.ndarray:
-        """The values of a discrete law between low and high, thinned if there are very many."""
-        high = min(high, self.quantile(1))
-        return np.arange(np.floor(low), high + 1, max(1, (high - low) // 400))
-
-    def p_value(self, x: Values, alternative: str = "two-sided") -> Values:
-        """The probability of a value as extreme as x; two-sided, twice the smaller tail."""
-        if alternative == "less":
-            return self.cdf(x)
-        if alternative == "greater":
-            return self.sf(x) + self.pdf(x) if self.discrete else self.sf(x)
-        return np.minimum(1, 2 * np.minimum(self.cdf(x), self.p_value(x, "greater")))
 
 
 @dataclass(frozen=True)
@@ -108,10 +64,10 @@ class Normal(Distribution):
         return special().ndtr(-self._z(x))
 
     def quantile(self, p: Values) -> Values:
-        return self.mean + special().ndtri(_probability(p)) * self.sd
+        return self.mean + special().ndtri(probability(p)) * self.sd
 
     def critical(self, alpha: Values) -> Values:
-        return self.mean - special().ndtri(_probability(alpha)) * self.sd
+        return self.mean - special().ndtri(probability(alpha)) * self.sd
 
     def p_value(self, x: Values, alternative: str = "two-sided") -> Values:
         if alternative == "two-sided":  # by symmetry, one tail is enough
@@ -140,7 +96,7 @@ class T(Distribution):
         return self.cdf(np.negative(x))
 
     def quantile(self, p: Values) -> Values:
-        p = _probability(p)
+        p = probability(p)
         return np.copysign(special().stdtrit(self.df, p), p - 0.5)  # SciPy gives +∞ at p = 0
 
     def critical(self, alpha: Values) -> Values:
@@ -173,10 +129,10 @@ class ChiSquare(Distribution):
         return special().gammaincc(np.divide(self.df, 2), np.maximum(x, 0) / 2)
 
     def quantile(self, p: Values) -> Values:
-        return 2 * special().gammaincinv(np.divide(self.df, 2), _probability(p))
+        return 2 * special().gammaincinv(np.divide(self.df, 2), probability(p))
 
     def critical(self, alpha: Values) -> Values:
-        return 2 * special().gammainccinv(np.divide(self.df, 2), _probability(alpha))
+        return 2 * special().gammainccinv(np.divide(self.df, 2), probability(alpha))
 
 
 @dataclass(frozen=True)
@@ -207,7 +163,7 @@ class F(Distribution):
         return special().fdtrc(self.df1, self.df2, np.maximum(x, 0))
 
     def quantile(self, p: Values) -> Values:
-        return special().fdtri(self.df1, self.df2, _probability(p))
+        return special().fdtri(self.df1, self.df2, probability(p))
 
     def critical(self, alpha: Values) -> Values:
         with np.errstate(divide="ignore"):
@@ -223,7 +179,7 @@ class Binomial(Distribution):
     discrete = True
 
     def __post_init__(self) -> None:
-        _probability(self.p)
+        probability(self.p)
         whole = (numeric(self.n) >= 0) & (numeric(self.n) % 1 == 0)
         require(whole, "n must be a whole number of trials.", "试验次数 n 必须是非负整数。")
 
@@ -242,7 +198,7 @@ class Binomial(Distribution):
         return np.where(k < 0, 1, np.where(k >= self.n, 0, tail))[()]
 
     def quantile(self, p: Values) -> Values:
-        p = _probability(p)
+        p = probability(p)
         # The allowance keeps quantile(cdf(k)) equal to k in spite of rounding.
         k = first_count(lambda k: self.cdf(k) >= p * (1 - 1e-14), 0 * self.cdf(p), numeric(self.n))
         return np.maximum(k, (p == 1) * numeric(self.n))

@@ -46,3 +46,10 @@ def require_fraction(name: str, value: Values) -> None:
                 f"{name} 必须严格介于 0 与 1 之间，例如 95% 应写作 0.95。",
             )
         )
+
+
+def probability(p: Values) -> Values:
+    """A number or an array, refused if it lies outside [0, 1]."""
+    p = numeric(p)
+    require((p >= 0) & (p <= 1), "A probability lies between 0 and 1.", "概率应在 0 与 1 之间。")
+    return p

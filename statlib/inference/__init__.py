@@ -1,5 +1,6 @@
 """Tests, intervals and the analysis of variance."""
 
+from statlib._base.result import Interval, TestResult
 from statlib.inference.comparisons import Comparisons, adjust_p, contrast, pairwise
 from statlib.inference.covariance import sample_cov
 from statlib.inference.decomposition import anova, regression_table
@@ -8,7 +9,6 @@ from statlib.inference.means import t_test, variance_test, z_test
 from statlib.inference.planning import power, sample_size
 from statlib.inference.proportions import proportion_test
 from statlib.inference.ranks import kruskal_wallis_test, rank_sum_test, sign_test, signed_rank_test
-from statlib.inference.result import Interval, TestResult
 from statlib.inference.samples import Summary
 from statlib.inference.spread import levene_test, welch_anova
 from statlib.inference.tables import Anova

@@ -8,11 +8,11 @@ import numpy as np
 
 from statlib._base import display, inputs
 from statlib._base.checks import Values, require, require_fraction, require_option
+from statlib._base.result import Interval, TestResult, plain
 from statlib.distributions import T
 from statlib.inference.groups import read_samples, summarise
 from statlib.inference.laws import StudentisedRange
 from statlib.inference.means import location_test
-from statlib.inference.result import Interval, TestResult, plain
 from statlib.inference.samples import finite
 from statlib.text import say
 

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 
 from statlib._base.checks import require, require_option
+from statlib._base.result import Words, plain
 from statlib.inference.factors import Factor, Model, read_model
 from statlib.inference.groups import Groups, Samples, read_samples, split, summarise
-from statlib.inference.result import Words, plain
 from statlib.inference.samples import NOISE, unless_constant
 from statlib.inference.tables import Anova
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from statlib._base import inputs
 from statlib._base.checks import require
-from statlib.inference.result import Words
+from statlib._base.result import Words
 from statlib.text import say
 
 MOST_DOSES = 12  # a column of fractions with more distinct values than this is a measurement

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 
 from statlib._base.checks import Values
+from statlib._base.result import TestResult
 from statlib.inference.laws import TableLaw, solve
-from statlib.inference.result import TestResult
 
 
 class _Table:

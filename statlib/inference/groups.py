@@ -7,8 +7,8 @@ import numpy as np
 
 from statlib._base import inputs
 from statlib._base.checks import Values, require
+from statlib._base.result import plain
 from statlib.inference.factors import Model, label, read_model
-from statlib.inference.result import plain
 from statlib.inference.samples import NOISE, Summary, moments, same_count, unless_constant
 from statlib.text import say
 

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 
 from statlib._base.checks import Values, everywhere, require
+from statlib._base.result import TestResult, Words
 from statlib.distributions import ChiSquare, Distribution, F, Normal, T
-from statlib.inference.result import TestResult, Words
 from statlib.inference.samples import (
     NOISE,
     finite,

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 
 from statlib._base.checks import Values, require, require_fraction, require_option
+from statlib._base.result import RELATIONS, plain
 from statlib.distributions import F, Normal, T, first_count, special
-from statlib.inference.result import RELATIONS, plain
 from statlib.inference.samples import finite
 
 TESTS = ("two-sample", "one-sample", "paired", "z", "proportion", "two-proportions", "anova")

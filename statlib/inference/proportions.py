@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 
 from statlib._base.checks import Values, require, require_fraction, require_option
+from statlib._base.result import TestResult
 from statlib.distributions import Binomial, F, Normal
 from statlib.inference.fisher import fisher_test
-from statlib.inference.result import TestResult
 from statlib.inference.samples import finite, same_count, unless_constant
 
 COHEN = ("Cohen's h", "效应量 h")

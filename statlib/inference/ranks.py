@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 
 from statlib._base.checks import Values, require
+from statlib._base.result import TestResult, Words
 from statlib.distributions import Binomial, ChiSquare, Distribution
 from statlib.inference.groups import read_samples
 from statlib.inference.laws import Corrected, rank_sum_law, signed_rank_law
 from statlib.inference.order import Pairs, each_sample, order_limits
 from statlib.inference.ranking import rank, round_differences
-from statlib.inference.result import TestResult, Words
 from statlib.inference.samples import (
     count,
     finite,

@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 
 from statlib._base.checks import Values
+from statlib._base.result import TestResult, plain
 from statlib.distributions import F
 from statlib.inference.decomposition import one_way
 from statlib.inference.groups import read_samples, summarise
-from statlib.inference.result import TestResult, plain
 from statlib.inference.samples import NOISE, count, observations, unless_constant
 from statlib.text import say
 

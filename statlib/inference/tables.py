@@ -8,8 +8,8 @@ import numpy as np
 
 from statlib._base import display
 from statlib._base.checks import Values, require, require_option
+from statlib._base.result import TestResult, Words, plain
 from statlib.distributions import F
-from statlib.inference.result import TestResult, Words, plain
 from statlib.text import say
 
 OWN_TERMS = {"Residuals": "残差", "Regression": "回归"}

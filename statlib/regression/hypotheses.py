@@ -7,8 +7,8 @@ import numpy as np
 
 from statlib._base import inputs
 from statlib._base.checks import require
+from statlib._base.result import TestResult
 from statlib.distributions import F
-from statlib.inference.result import TestResult
 from statlib.regression.linear import LinearFit
 from statlib.text import say
 

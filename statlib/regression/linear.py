@@ -16,7 +16,7 @@ from statlib.regression.qr import Solution, squared_lengths
 from statlib.regression.robust import sandwich
 
 if TYPE_CHECKING:
-    from statlib.inference.result import TestResult
+    from statlib._base.result import TestResult
 
 
 @dataclass(frozen=True, repr=False, eq=False)

@@ -8,8 +8,8 @@ from numpy.polynomial.polynomial import polyval
 
 from statlib._base import inputs
 from statlib._base.checks import require
+from statlib._base.result import TestResult
 from statlib.distributions import ChiSquare, Normal
-from statlib.inference.result import TestResult
 from statlib.regression.hypotheses import require_errors
 from statlib.regression.qr import EPS
 

@@ -8,8 +8,8 @@ import numpy as np
 from statlib._base import inputs
 from statlib._base.checks import require, require_fraction
 from statlib._base.display import Report, dropped_note, number
+from statlib._base.result import Interval
 from statlib.distributions import ChiSquare
-from statlib.inference.result import Interval
 from statlib.regression.hypotheses import require_errors
 from statlib.regression.least_squares import ols
 from statlib.regression.linear import LinearFit

@@ -5,7 +5,7 @@ from typing import Any
 import matplotlib.pyplot as plt
 import numpy as np
 
-from statlib.distributions import Distribution
+from statlib._base.distribution import Distribution
 from statlib.palette import DATA, ESTIMATE
 from statlib.text import say
 

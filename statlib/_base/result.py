@@ -9,7 +9,7 @@ import numpy as np
 
 from statlib._base import display
 from statlib._base.checks import Values, require_fraction, require_option
-from statlib.distributions import Distribution
+from statlib._base.distribution import Distribution
 from statlib.text import say
 
 Words = tuple[str, str]  # English and Chinese; the choice is made when the result is shown
@@ -191,7 +191,7 @@ class TestResult(display.Report):
                     "plot() 只适用于单次检验，且统计量在原假设下的分布必须已知。",
                 )
             )
-        from statlib.inference.picture import draw_null
+        from statlib._base.picture import draw_null
 
         ax = draw_null(null, observed, self.alternative, ax)
         facts = f"{self.symbol} = {display.number(observed)}", display.p_equals(self.p_value)
