@@ -159,9 +159,10 @@ def matrix(
         return np.empty((len(X), 0)), wanted
     if wanted == own and hasattr(X, "iloc") and set(X.dtypes) == {np.dtype(float)}:
         return numbers(X.to_numpy(), what), wanted  # a view, where pandas can give one
-    columns = [np.atleast_1d(numbers(X[name], repr(name))) for name in wanted]
-    same_length(*columns)
-    return np.array(columns).T, wanted
+    pairs = zip(wanted, columns(X, wanted), strict=True)
+    arrays = [np.atleast_1d(numbers(values, repr(name))) for name, values in pairs]
+    same_length(*arrays)
+    return np.array(arrays).T, wanted
 
 
 def same_length(*arrays: Any) -> None:
@@ -176,19 +177,43 @@ def same_length(*arrays: Any) -> None:
         )
 
 
-def same_order(first: Any, second: Any) -> None:
-    """Rows are paired by position: refuse pandas objects with the same rows in another order."""
-    a, b = getattr(first, "index", None), getattr(second, "index", None)
-    if a is None or b is None or not (hasattr(a, "isin") and hasattr(b, "isin")):
-        return
-    if len(a) == len(b) and not a.equals(b) and a.isin(b).all():
+def row_labels(values: Any) -> Any:
+    """The index of a pandas object, or None for anything else."""
+    return values.index if hasattr(values, "iloc") else None
+
+
+def aligned(*values: Any) -> list[Any]:
+    """Inputs whose rows belong together, so arranged that they can be paired by position.
+
+    Pandas objects must have the same row labels, and are put in the order of the first. Row
+    *numbers* in another order are refused, since they may have been shuffled on purpose; so is
+    any reordering beside an array, which could be in either order.
+    """
+    indexes = [index for index in map(row_labels, values) if index is not None]
+    if all(index.equals(indexes[0]) for index in indexes[1:]):
+        return list(values)
+    first = indexes[0]
+    same_names = first.dtype.kind not in "iu" and all(
+        index.is_unique and len(index) == len(first) and index.isin(first).all()
+        for index in indexes
+    )
+    if not same_names or any(row_labels(v) is None and np.ndim(v) for v in values):
         raise ValueError(
             say(
-                "The inputs have the same row labels in different orders. "
-                "Call sort_index() on both, or pass arrays to pair them by position.",
-                "两个输入的行标签相同但顺序不同。请先调用 sort_index()，或传入数组按位置配对。",
+                "The inputs' row labels differ, or are in different orders. To pair rows by label, "
+                "take them from one data frame or call sort_index() on each; to pair them by "
+                "position, pass arrays (.to_numpy()).",
+                "各输入的行标签不同，或顺序不同。若要按标签配对，请从同一个数据框中取各列，"
+                "或分别调用 sort_index()；若要按位置配对，请传入数组（.to_numpy()）。",
             )
         )
+    return [v if row_labels(v) is None else v.reindex(first) for v in values]
+
+
+def columns(data: Any, names: Sequence[Any]) -> list[Any]:
+    """The named columns of a table, `aligned`: a dict may hold Series in different orders."""
+    require_columns(data, names)
+    return aligned(*(data[name] for name in names))
 
 
 def complete_rows(*arrays: np.ndarray) -> np.ndarray:

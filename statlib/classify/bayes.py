@@ -30,7 +30,7 @@ class Classifier(Report):
     def fit(self, X: Any, y: Any) -> Self:
         """Learn from features X, shape (n, p), and labels y. Incomplete rows are dropped."""
         self._fitted = False
-        inputs.same_order(X, y)
+        X, y = inputs.aligned(X, y)
         X, self.names = self._read(X, None)
         labelled = label_vector(y)
         (X, y), self.n_dropped = inputs.drop_missing(X, labelled)

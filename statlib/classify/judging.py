@@ -66,7 +66,7 @@ def confusion_matrix(truth: Any, predicted: Any) -> Confusion:
     >>> result.counts.tolist(), result.accuracy, float(result.recall["a"])
     ([[1, 1], [0, 2]], 0.75, 0.5)
     """
-    inputs.same_order(truth, predicted)
+    truth, predicted = inputs.aligned(truth, predicted)
     (truth, predicted), dropped = inputs.drop_missing(label_vector(truth), label_vector(predicted))
     (actual, rows), (guessed, columns) = encode(truth), encode(predicted)
     if not set(actual.tolist()) & set(guessed.tolist()) and len(guessed) != 1:
@@ -113,7 +113,7 @@ def roc(truth: Any, scores: Any, positive: Any = None) -> ROC:
     >>> roc([0, 0, 1, 1], [0.1, 0.4, 0.35, 0.8]).auc
     0.75
     """
-    inputs.same_order(truth, scores)
+    truth, scores = inputs.aligned(truth, scores)
     pair = label_vector(truth), inputs.vector(scores, "scores")
     (truth, scores), dropped = inputs.drop_missing(*pair)
     classes = encode(truth)[0].tolist()

@@ -110,7 +110,7 @@ def _split(formula: str, columns: tuple[str, ...]) -> tuple[str, list[tuple[str,
     left, _, right = (part.strip() for part in formula.partition("~"))
     if left in columns and right in columns:
         return left, [(right,)]
-    from statlib.regression.formula import explained, parse
+    from statlib._base.formula import explained, parse
 
     with explained(formula, dict.fromkeys(columns)):
         parsed = parse(formula, columns)
@@ -127,7 +127,7 @@ def _split(formula: str, columns: tuple[str, ...]) -> tuple[str, list[tuple[str,
 
 def _compute(expression: str, data: Any) -> np.ndarray:
     """The columns of an expression such as log(x), with NaN in the rows that have none."""
-    from statlib.regression.formula import evaluate
+    from statlib._base.formula import evaluate
 
     # A formula needs a response; this one is zero in every row.
     rows = len(data[(inputs.column_names(data) or [])[0]])

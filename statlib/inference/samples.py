@@ -102,7 +102,7 @@ def same_count(*per_sample: Values) -> None:
 
 def pairs(x: Any, y: Any) -> tuple[np.ndarray, np.ndarray]:
     """Two samples that are matched by position."""
-    inputs.same_order(x, y)
+    x, y = inputs.aligned(x, y)
     x, y = observations(x), observations(y, "y")
     if (m := x.shape[-1]) != (n := y.shape[-1]):
         en = f"Paired samples need the same length; got {m} and {n}."

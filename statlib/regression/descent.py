@@ -11,8 +11,8 @@ import numpy as np
 
 from statlib._base import inputs
 from statlib._base.checks import require
+from statlib._base.design import training_data
 from statlib._base.display import Named, Table, named, number
-from statlib.regression.design import training_data
 from statlib.regression.fit import Fit, coefficient_table
 from statlib.regression.qr import factorise, squared_lengths
 from statlib.regression.updates import (

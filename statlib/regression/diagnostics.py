@@ -6,10 +6,10 @@ import numpy as np
 
 from statlib._base import inputs
 from statlib._base.checks import require
+from statlib._base.design import training_data
 from statlib._base.display import Named, named
 from statlib._base.result import TestResult
 from statlib.distributions import ChiSquare, Normal
-from statlib.regression.design import training_data
 from statlib.regression.hypotheses import require_errors
 from statlib.regression.linear import LinearFit
 from statlib.regression.qr import factorise, squared_lengths

@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
+from statlib._base.design import Design
 from statlib._base.display import Named, Report, Table, dropped_note
-from statlib.regression.design import Design
 from statlib.text import say
 
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from statlib._base import inputs
 from statlib._base.checks import require
-from statlib.regression.design import Design, training_data
+from statlib._base.design import Design, training_data
 from statlib.regression.linear import LinearFit
 from statlib.regression.qr import EPS, factorise
 from statlib.text import say

@@ -16,8 +16,8 @@ import numpy as np
 
 from statlib._base import inputs
 from statlib._base.checks import require
+from statlib._base.design import Layout, design, one_row_as_table
 from statlib._base.display import Named, Report, Table, dropped_note, named
-from statlib.regression.design import Layout, design, one_row_as_table
 from statlib.regression.fit import coefficient_table
 from statlib.regression.qr import drop_aliased, triangle, uncentred_lengths
 from statlib.text import say
@@ -52,7 +52,7 @@ class RecursiveLeastSquares(Report):
         if np.ndim(y) == 0:
             X, y = one_row_as_table(X), [y]
             X = X if inputs.column_names(X) else np.atleast_2d(inputs.numbers(X, "X"))
-        inputs.same_order(X, y)
+        X, y = inputs.aligned(X, y)
         d = design(self._layout.read(X) if self.n else X, y, self.intercept)
         self.n_dropped += d.n_dropped
         rows = np.column_stack([d.with_ones(d.X), d.y])

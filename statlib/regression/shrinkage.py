@@ -13,8 +13,8 @@ import numpy as np
 
 from statlib._base import inputs
 from statlib._base.checks import require
+from statlib._base.design import Design, training_data
 from statlib._base.display import Named, Report, Table, dropped_note, named, number
-from statlib.regression.design import Design, training_data
 from statlib.regression.fit import Fit, coefficient_table, frame
 from statlib.regression.qr import ALIASED, Problem
 from statlib.text import say

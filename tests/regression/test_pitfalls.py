@@ -8,7 +8,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 import statlib as sl
-from statlib.regression import design
+from statlib._base import design
 from statlib.text import speaking
 
 D = pd.DataFrame(

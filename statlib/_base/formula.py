@@ -18,7 +18,7 @@ from formulaic.transforms import TRANSFORMS
 from formulaic.utils.stateful_transforms import stateful_transform
 
 from statlib._base import inputs
-from statlib.regression.design import Layout
+from statlib._base.design import Layout
 from statlib.text import say
 
 MOST_LEVELS = 2000

@@ -83,13 +83,13 @@ def design(X: Any, y: Any = None, intercept: bool = True, weights: Any = None) -
         )
     if isinstance(weights, str):
         weights = inputs.column(y if isinstance(X, str) else X, weights)
-    inputs.same_order(y, weights)
+    y, weights = inputs.aligned(y, weights)
     if isinstance(X, str):
-        from statlib.regression.formula import evaluate
+        from statlib._base.formula import evaluate
 
         X, y, layout = evaluate(X if intercept else f"{X} - 1", y)
     else:
-        inputs.same_order(X, y)
+        X, y = inputs.aligned(X, y)
         response = y.name if isinstance(getattr(y, "name", None), str) else "y"
         (X, columns), y = inputs.matrix(X), inputs.vector(y).copy()
         X = X.copy(order="K") if X.size <= COPIED else X
