@@ -4,13 +4,12 @@ Start with `verdict.check`: the package `engine` tries to prove a statement and,
 `instances` looks for a counterexample.
 
 - Statements: `notation` and `facts` build the trees of `expr`, and `shapes` checks their sizes.
-  `bridge` translates to and from SymPy, and `wire` to and from JSON.
+  `bridge` translates from SymPy, and `wire` to and from JSON.
 - Counterexamples: `instances` draws values, some from `samples`, for `evaluate` to work out.
-- Chains of steps: `derivation`. `marking` marks a student's, and `onerule` finds its leaps.
+- Chains of steps: `derivation`. `student_steps` marks a student's, with `step_size`.
 - Display: `tex` for a formula, `render` for a derivation.
 """
 
-from statlib.proof.bridge import to_sympy
 from statlib.proof.derivation import Chain, Derivation, ProofError, chain, claim, derive
 from statlib.proof.expr import Expr, Fact
 from statlib.proof.facts import (
@@ -26,7 +25,6 @@ from statlib.proof.facts import (
     symmetric,
     uncorrelated,
 )
-from statlib.proof.marking import Marked, check_chain
 from statlib.proof.notation import (
     Cov,
     E,
@@ -65,6 +63,7 @@ from statlib.proof.notation import (
     vector,
     zeros,
 )
+from statlib.proof.student_steps import Marked, check_chain
 from statlib.proof.verdict import Verdict, verify
 from statlib.proof.wire import from_json, to_json
 
@@ -124,7 +123,6 @@ __all__ = [
     "sqrt",
     "symmetric",
     "to_json",
-    "to_sympy",
     "tr",
     "uncorrelated",
     "unit",

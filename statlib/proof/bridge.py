@@ -1,4 +1,4 @@
-"""Translation from and to SymPy's expressions."""
+"""Translation from numbers and SymPy's expressions."""
 
 import numbers
 import operator
@@ -10,7 +10,7 @@ import sympy
 from sympy.matrices.expressions.matexpr import MatrixElement
 
 from statlib.proof import facts, notation
-from statlib.proof.expr import Expr, Fact, node, relation
+from statlib.proof.expr import Expr, Fact, as_expr, node, relation
 from statlib.proof.shapes import SIGNS
 from statlib.text import say
 
@@ -41,6 +41,7 @@ _PREDICATES: dict[str, Callable[[Expr], Fact]] = {
 }
 
 
+@as_expr.register(object)
 def from_sympy(value: Any) -> Expr:
     """The tree for a number or a SymPy expression. Symbols are taken to be real."""
     if isinstance(value, sympy.MatrixBase):
@@ -160,61 +161,3 @@ def as_fact(value: Any) -> Fact:
     if isinstance(value, sympy.AppliedPredicate) and str(value.function.name) in _PREDICATES:
         return _PREDICATES[str(value.function.name)](from_sympy(value.arguments[0]))
     raise ValueError(f"{value!r} is not a hypothesis. For an equation write Eq(a, b), not a == b.")
-
-
-def to_sympy(tree: Expr) -> Any:
-    """The SymPy expression for a tree, which SymPy may simplify as it builds it."""
-    if tree.op in ("let", "paren"):
-        return to_sympy(tree.args[0])
-    if tree.op == "index":
-        return sympy.Symbol(tree.data, integer=True, positive=True)
-    args = [to_sympy(arg) for arg in tree.args]
-    result = _assemble(tree, args)
-    if not (tree.is_scalar and result.is_Matrix):
-        return result
-    return result[0, 0] if isinstance(result, sympy.MatrixBase) else sympy.Trace(result)
-
-
-def _assemble(tree: Expr, args: list[Any]) -> Any:
-    match tree.op:
-        case "number":
-            return tree.data
-        case "symbol" | "item":
-            name, flags = tree.data
-            known = {flag: True for flag in flags if flag != "random"}
-            return sympy.IndexedBase(name, **known)[args] if args else sympy.Symbol(name, **known)
-        case "matrix":
-            return sympy.MatrixSymbol(tree.data[0], *args)
-        case "grid":
-            return sympy.ImmutableMatrix(*tree.shape, args)
-        case "sum" | "product":
-            return (sympy.Sum if tree.op == "sum" else sympy.Product)(args[0], tuple(args[1:]))
-        case "call":
-            return getattr(sympy, tree.data)(*args)
-        case "transpose" | "trace" | "det" if tree.args[0].is_scalar:
-            return args[0]
-        case "inverse" if tree.is_scalar:
-            return 1 / args[0]
-        case op if op in _BUILDERS:
-            return _BUILDERS[op](*args)
-    raise ValueError(f"SymPy has no expression for {tree}.")
-
-
-_BUILDERS: dict[str, Callable[..., Any]] = {
-    **_UNARY,
-    **_FOLDS,
-    "pi": lambda: sympy.pi,
-    "add": operator.add,
-    "sub": operator.sub,
-    "neg": operator.neg,
-    "mul": operator.mul,
-    "div": operator.truediv,
-    "pow": operator.pow,
-    "sqrt": lambda a: a**sympy.S.Half,
-    "norm": lambda a: sympy.sqrt(sympy.Trace(a.T * a)) if a.is_Matrix else abs(a),
-    "entry": lambda a, i, j=1: a[i - 1, j - 1] if a.is_Matrix else a,
-    "eye": sympy.Identity,
-    "zeros": sympy.ZeroMatrix,
-    "ones": lambda n: sympy.OneMatrix(n, 1),
-    "diff": lambda f, x, point: sympy.diff(f, x).subs(x, point),
-}

@@ -7,6 +7,7 @@ from typing import Any, Self
 from statlib.proof import render
 from statlib.proof.bridge import as_fact
 from statlib.proof.expr import Expr, Fact, as_expr, relation
+from statlib.proof.step import Step
 from statlib.proof.verdict import Verdict, check, hypothesis
 from statlib.text import say
 
@@ -18,13 +19,6 @@ class ProofError(AssertionError):
         lead = say(f"Step {number}: ", f"第 {number} 步：")
         super().__init__(f"{lead}{verdict.claim!r}\n{verdict.message}")
         self.verdict = verdict
-
-
-@dataclass(frozen=True)
-class Step:
-    claim: Fact
-    reason: str = ""
-    mark: str = "unchecked"  # or "proved", or "prose" for a step that is argued in words
 
 
 class Shown:

@@ -2,19 +2,20 @@
 
 SymPy reorders factors and cancels ``M * M.inv()`` before anyone can ask whether ``M`` is
 invertible. These trees change nothing, so the object that is checked is the one that is shown.
-A scalar is a 1 x 1 matrix.
 """
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, singledispatch
 from typing import Any
 
 import sympy
 
-from statlib.proof.shapes import SCALAR, Shape, shape_of
+from statlib.proof.shapes import shape_of
+from statlib.proof.tex import sentence, tex
+from statlib.proof.tree import SCALAR, Tree
 
 # Operations of the form (body, variable, ...): the variable is local to the body.
 BINDERS = ("sum", "product", "diag", "diff")
@@ -32,14 +33,10 @@ def _comparison(kind: str) -> Callable[[Expr, Any], Fact]:
     return lambda self, other: relation(self, kind, other)
 
 
-@dataclass(frozen=True, repr=False)
-class Expr:
-    """An operation applied to its arguments. Build one with `node` or with operators."""
+class Expr(Tree):
+    """A tree to calculate with. Build one with `node` or with operators."""
 
-    op: str
     args: tuple[Expr, ...]
-    data: Any
-    shape: Shape
 
     # SymPy and NumPy hand mixed arithmetic over to the operators below.
     _op_priority = 100.0
@@ -90,10 +87,6 @@ class Expr:
     def _hash(self) -> int:
         return hash((self.op, self.args, self.data))
 
-    @property
-    def is_scalar(self) -> bool:
-        return self.shape == SCALAR
-
     @cached_property
     def free(self) -> frozenset[Expr]:
         """The symbols and indices that the value depends on."""
@@ -105,8 +98,6 @@ class Expr:
 
     @property
     def tex(self) -> str:
-        from statlib.proof.tex import tex
-
         return tex(self)
 
     def __repr__(self) -> str:
@@ -133,18 +124,16 @@ class Fact:
         return sorted(found, key=lambda index: (len(index.free), index.data))
 
     def __repr__(self) -> str:
-        from statlib.proof.tex import sentence
-
-        return sentence(self)
+        return sentence(self.kind, self.args)
 
 
+@singledispatch
 def as_expr(value: Any) -> Expr:
-    """The tree for a number, a SymPy expression or a tree."""
-    if isinstance(value, Expr):
-        return value
-    from statlib.proof.bridge import from_sympy
+    """The tree for a value. `bridge` registers the translation of numbers and of SymPy."""
+    raise NotImplementedError
 
-    return from_sympy(value)
+
+as_expr.register(Expr, lambda tree: tree)
 
 
 def node(op: str, *args: Any, data: Any = None) -> Expr:

@@ -5,20 +5,16 @@ drops below its formula when the page is narrow. The styles are inline because a
 style sheet of ours.
 """
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 from html import escape
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from statlib.proof import facts
 from statlib.proof.expr import ZERO, Expr, Fact, walk
-from statlib.proof.tex import UNBROKEN, sentence, sign, width
+from statlib.proof.step import Step
+from statlib.proof.tex import UNBROKEN, sign, width
 from statlib.text import say
-
-if TYPE_CHECKING:
-    from statlib.proof.derivation import Step
 
 SHORT = 9  # a left side of at most so many symbols shares its line with the first step
 
@@ -49,9 +45,9 @@ def _hypotheses_and_names(steps: Sequence[Step], given: Sequence[Fact]) -> tuple
         is_real = tree.op in ("symbol", "item") and "integer" not in tree.data[1]
         if is_real and (flag := facts.sign_flag(tree)):
             signed.setdefault(tree.data, Fact(_SIGNS[flag], (tree, ZERO)))
-    hypotheses = [sentence(fact) + _for_every(fact) for fact in (*given, *signed.values())]
+    hypotheses = [repr(fact) + _for_every(fact) for fact in (*given, *signed.values())]
     joint = say("; ", "；")
-    return joint.join(hypotheses), joint.join(map(sentence, names.values()))
+    return joint.join(hypotheses), joint.join(map(repr, names.values()))
 
 
 def _is_general(name: Expr) -> bool:
@@ -88,7 +84,7 @@ def _legend() -> str:
 def text(steps: Sequence[Step], given: Sequence[Fact]) -> str:
     lines = [steps[0].claim.args[0].tex] if _is_chain(steps) else []
     for step in steps:
-        formula = _right(step) if _is_chain(steps) else sentence(step.claim)
+        formula = _right(step) if _is_chain(steps) else repr(step.claim)
         lines.append(f"  {formula}    [{step.mark}] {step.reason}".rstrip())
     return "\n".join(lines + context(steps, given))
 
@@ -99,7 +95,7 @@ def markdown(steps: Sequence[Step], given: Sequence[Fact]) -> str:
         body = steps[0].claim.args[0].tex + " \\\\\n".join(rows)
         shown = f"$$\n\\begin{{aligned}}\n{body}\n\\end{{aligned}}\n$$"
     else:
-        shown = " ".join(sentence(step.claim) for step in steps)
+        shown = " ".join(repr(step.claim) for step in steps)
     reasons = [f"{k}. {'✓ ' * (s.mark == 'proved')}{_reason(s)}" for k, s in enumerate(steps, 1)]
     legend = [f"✓ {_legend()}"] * bool(_checked(steps))
     return "\n\n".join([shown, "\n".join(reasons), *context(steps, given), *legend])
@@ -153,7 +149,7 @@ def _chain(steps: Sequence[Step]) -> str:
 
 def html(steps: Sequence[Step], given: Sequence[Fact]) -> str:
     rows = _chain(steps) if _is_chain(steps) else ""
-    rows = rows or "".join(_row(_prose(sentence(step.claim)), step) for step in steps)
+    rows = rows or "".join(_row(_prose(repr(step.claim)), step) for step in steps)
     hypotheses, names = _hypotheses_and_names(steps, given)
     if hypotheses:
         line = _prose(say(f"Given: {hypotheses}.", f"条件：{hypotheses}。"))

@@ -1,18 +1,12 @@
 """The shape of each operation's result, and the error when the shapes do not fit."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import sympy
 
+from statlib.proof.tree import SCALAR, Shape, Tree
 from statlib.text import say
 
-if TYPE_CHECKING:
-    from statlib.proof.expr import Expr
-
-Shape = tuple[Any, Any]  # rows and columns, as SymPy expressions
-SCALAR: Shape = (sympy.S.One, sympy.S.One)
 SIGNS = ("positive", "negative", "nonnegative", "nonpositive", "nonzero")
 FLAGS = (*SIGNS, "integer", "random")
 
@@ -23,7 +17,7 @@ def sympy_symbol(data: tuple[str, tuple[str, ...]]) -> sympy.Symbol:
     return sympy.Symbol(name, real=True, **{flag: True for flag in flags if flag != "random"})
 
 
-def size(tree: Expr) -> sympy.Expr:
+def size(tree: Tree) -> sympy.Expr:
     """A number of rows or columns, such as ``p + 1``, in a form that can be compared."""
     match tree.op, tree.args:
         case "number", _ if tree.data.is_Integer:
@@ -43,7 +37,7 @@ def size(tree: Expr) -> sympy.Expr:
     )
 
 
-def shape_of(op: str, args: tuple[Expr, ...], data: Any) -> Shape:
+def shape_of(op: str, args: tuple[Tree, ...], data: Any) -> Shape:
     """The shape of ``op(*args)``."""
     match op, args:
         case "matrix" | "zeros", (rows, columns):
@@ -105,12 +99,12 @@ def shape_of(op: str, args: tuple[Expr, ...], data: Any) -> Shape:
     return SCALAR
 
 
-def _described(tree: Expr) -> str:
+def _described(tree: Tree) -> str:
     shape = "{} × {}".format(*tree.shape)
     return say(f"${tree}$ is {shape}", f"${tree}$ 是 {shape} 的")
 
 
-def _fit(fits: bool, a: Expr, b: Expr) -> None:
+def _fit(fits: bool, a: Tree, b: Tree) -> None:
     if not fits:
         first, second = _described(a), _described(b)
         raise ValueError(
@@ -118,7 +112,7 @@ def _fit(fits: bool, a: Expr, b: Expr) -> None:
         )
 
 
-def _expect(fits: bool, tree: Expr, en: str, zh: str) -> None:
+def _expect(fits: bool, tree: Tree, en: str, zh: str) -> None:
     if not fits:
         found = _described(tree)
         raise ValueError(say(f"{en} is needed here, but {found}.", f"这里需要{zh}，但 {found}。"))
@@ -129,11 +123,11 @@ def _scalars(trees: Any) -> None:
         _expect(tree.is_scalar, tree, "A scalar", "标量")
 
 
-def _square(tree: Expr) -> Shape:
+def _square(tree: Tree) -> Shape:
     _expect(tree.shape[0] == tree.shape[1], tree, "A square matrix", "方阵")
     return tree.shape
 
 
-def _length(tree: Expr) -> sympy.Expr:
+def _length(tree: Tree) -> sympy.Expr:
     _expect(tree.shape[1] == 1, tree, "A column vector", "列向量")
     return tree.shape[0]

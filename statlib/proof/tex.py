@@ -1,8 +1,9 @@
 """TeX for expressions and hypotheses, in the author's order, for KaTeX and MathJax alike."""
 
 import re
+from dataclasses import replace
 
-from statlib.proof.expr import ONE, Expr, Fact
+from statlib.proof.tree import Tree
 from statlib.text import say
 
 # How tightly a formula holds together. OPEN is a product that ends in a large operator, which
@@ -27,30 +28,30 @@ _PROPERTIES = {
 }
 
 
-def tex(tree: Expr) -> str:
+def tex(tree: Tree) -> str:
     """The formula for a tree."""
     return _typeset(tree)[0]
 
 
-def sign(kind: str, side: Expr) -> str:
+def sign(kind: str, side: Tree) -> str:
     """The symbol for a relation between numbers, or between matrices in the Loewner order."""
     return (_SIGNS if side.is_scalar else _SIGNS | _LOEWNER).get(kind, kind)
 
 
-def sentence(fact: Fact) -> str:
+def sentence(kind: str, args: tuple[Tree, ...]) -> str:
     """A fact in the reader's language, with its formulas between dollar signs."""
-    parts = [f"${tex(arg)}$" for arg in fact.args]
-    if fact.kind == "uncorrelated":
+    parts = [f"${tex(arg)}$" for arg in args]
+    if kind == "uncorrelated":
         parts = [re.sub(r"_\\bullet\$", "_i$", part) for part in parts]
-        english, chinese = ("all the ", "各 ") if fact.args[0].op == "sequence" else ("", "")
+        english, chinese = ("all the ", "各 ") if args[0].op == "sequence" else ("", "")
         return say(
             f"{english}{', '.join(parts)} are uncorrelated",
             f"{chinese}{'、'.join(parts)} 两两不相关",
         )
-    if fact.kind in _PROPERTIES:
-        return say(*_PROPERTIES[fact.kind]).format(*parts)
-    left, right = fact.args
-    return f"${tex(left)} {sign(fact.kind, left)} {tex(right)}$"
+    if kind in _PROPERTIES:
+        return say(*_PROPERTIES[kind]).format(*parts)
+    left, right = args
+    return f"${tex(left)} {sign(kind, left)} {tex(right)}$"
 
 
 def width(formula: str) -> int:
@@ -76,16 +77,16 @@ def _bracketed(text: str, left: str = "(", right: str = ")") -> str:
     return rf"\{scale}l{left} {text}\{scale}r{right}"
 
 
-def _at_least(tree: Expr, binding: int) -> str:
+def _at_least(tree: Tree, binding: int) -> str:
     text, own = _typeset(tree)
     return text if own >= binding else _bracketed(text)
 
 
-def _raised(base: Expr, exponent: str) -> tuple[str, int]:
+def _raised(base: Tree, exponent: str) -> tuple[str, int]:
     return f"{_at_least(base, ATOM)}^{{{exponent}}}", POWER
 
 
-def _subscripted(name: str, subscripts: tuple[Expr, ...]) -> str:
+def _subscripted(name: str, subscripts: tuple[Tree, ...]) -> str:
     parts = [tex(subscript) for subscript in subscripts]
     if "#" in name:
         for part in parts:
@@ -101,7 +102,7 @@ def _name(text: str) -> tuple[str, int]:
     return text, POWER if "^" in text or "'" in text else ATOM
 
 
-def _typeset(tree: Expr) -> tuple[str, int]:
+def _typeset(tree: Tree) -> tuple[str, int]:
     match tree.op, tree.args:
         case "number", _ if tree.data.q == 1:
             return str(tree.data), ATOM
@@ -136,11 +137,11 @@ def _typeset(tree: Expr) -> tuple[str, int]:
             return f"{tex(a)} - {_at_least(b, OPEN)}", SUM
         case "neg", (a,):
             return f"-{_at_least(a, OPEN)}", SUM
-        case "mul", (a, b):
-            return _product(a, b)
+        case "mul", _:
+            return _product(tree)
         case "div", (a, b):
-            if (positive := _unsigned(a)) is not None:
-                return "-" + tex(positive / b), SUM
+            if (positive := _unsigned(tree)) is not None:
+                return "-" + tex(positive), SUM
             if a.op == "sum" and r"\sum" not in tex(b):
                 return rf"\frac{{1}}{{{tex(b)}}} {tex(a)}", OPEN
             return rf"\frac{{{tex(a)}}}{{{tex(b)}}}", FRACTION
@@ -177,32 +178,35 @@ def _typeset(tree: Expr) -> tuple[str, int]:
     return name + _bracketed(", ".join(map(tex, tree.args))), POWER
 
 
-def _unsigned(tree: Expr) -> Expr | None:
+def _unsigned(tree: Tree) -> Tree | None:
     """The product without its leading minus sign: Python reads -a * b as (-a) * b."""
     if tree.op == "neg":
         return tree.args[0]
     if tree.op in ("mul", "div") and (first := _unsigned(tree.args[0])) is not None:
-        return first * tree.args[1] if tree.op == "mul" else first / tree.args[1]
+        return replace(tree, args=(first, tree.args[1]))
     return None
 
 
-def _is_inner_product(tree: Expr) -> bool:
+def _is_inner_product(tree: Tree) -> bool:
     return tree.op == "mul" and tree.is_scalar and not tree.args[0].is_scalar
 
 
-def _product(a: Expr, b: Expr) -> tuple[str, int]:
-    if (positive := _unsigned(a)) is not None:
-        return "-" + _at_least(positive * b, OPEN), SUM
+def _product(tree: Tree) -> tuple[str, int]:
+    a, b = tree.args
+    if (positive := _unsigned(tree)) is not None:
+        return "-" + _at_least(positive, OPEN), SUM
     # A number like x'y gets brackets where it would read as part of a matrix product.
     left = _at_least(a, ATOM if _is_inner_product(a) and b.shape[0] != 1 else PRODUCT)
     right = _at_least(b, ATOM if _is_inner_product(b) and not a.is_scalar else OPEN)
     binding = OPEN if _typeset(b)[1] == OPEN else PRODUCT
-    digits = right[0].isdigit() or (left[-1].isdigit() and right.startswith(r"\frac")) or a == ONE
+    digits = (
+        right[0].isdigit() or (left[-1].isdigit() and right.startswith(r"\frac")) or left == "1"
+    )
     space = r" \cdot " if digits else " "
     return left + space + right, binding
 
 
-def _derivative(f: Expr, variable: Expr, point: Expr) -> tuple[str, int]:
+def _derivative(f: Tree, variable: Tree, point: Tree) -> tuple[str, int]:
     x, body = tex(variable), _at_least(f, POWER)
     if variable.is_scalar:
         text = rf"\frac{{\partial}}{{\partial {x}}} {body}"

@@ -10,7 +10,7 @@ import sympy
 from statlib.proof.engine.fractions import Scalar
 from statlib.proof.engine.scalars import ANY, NONNEGATIVE, POSITIVE, Meaning, Renaming, Signs
 from statlib.proof.engine.words import Letter, Poly, Word, column_and_row, cuts, order, transposed
-from statlib.proof.shapes import SCALAR, Shape
+from statlib.proof.tree import SCALAR, Shape
 
 if TYPE_CHECKING:
     from statlib.proof.engine.workspace import Workspace

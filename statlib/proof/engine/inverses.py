@@ -13,7 +13,7 @@ from statlib.proof.engine import functions
 from statlib.proof.engine.fractions import Scalar
 from statlib.proof.engine.scalars import ANY, NONNEGATIVE, POSITIVE, BeyondRules, Meaning, Signs
 from statlib.proof.engine.words import Poly, column_and_row, cuts
-from statlib.proof.shapes import SCALAR
+from statlib.proof.tree import SCALAR
 
 if TYPE_CHECKING:
     from statlib.proof.engine.workspace import Workspace

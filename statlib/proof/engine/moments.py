@@ -1,8 +1,6 @@
 """Expectations, by linearity, down to the means and covariances of the random symbols."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import sympy
 
@@ -19,10 +17,9 @@ from statlib.proof.engine.scalars import (
     Signs,
 )
 from statlib.proof.engine.words import Letter, Poly, Word
-from statlib.proof.shapes import Shape, sympy_symbol
-
-if TYPE_CHECKING:
-    from statlib.proof.engine.workspace import Workspace
+from statlib.proof.engine.workspace import Workspace
+from statlib.proof.shapes import sympy_symbol
+from statlib.proof.tree import Shape
 
 
 class Item(Meaning):

@@ -10,7 +10,7 @@ from statlib.proof.engine.forms import LEVEL_SIGNS
 from statlib.proof.engine.scalars import ANY
 from statlib.proof.engine.signs import STRICT, UNKNOWN, WEAK, level
 from statlib.proof.engine.words import Poly, Word, shape_of, transposed
-from statlib.proof.shapes import SCALAR
+from statlib.proof.tree import SCALAR
 
 if TYPE_CHECKING:
     from statlib.proof.engine.workspace import Workspace

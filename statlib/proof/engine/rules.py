@@ -9,7 +9,7 @@ import sympy
 
 from statlib.proof.engine.fractions import Scalar
 from statlib.proof.engine.words import Poly, Word, cuts, shape_of
-from statlib.proof.shapes import SCALAR
+from statlib.proof.tree import SCALAR
 
 if TYPE_CHECKING:
     from statlib.proof.engine.workspace import Workspace

@@ -13,7 +13,7 @@ from statlib.proof.engine.fractions import Scalar
 from statlib.proof.engine.functions import Exp, Power
 from statlib.proof.engine.scalars import ANY, Atom, BeyondRules, Meaning, Renaming, Signs
 from statlib.proof.engine.words import Letter, Poly, Word
-from statlib.proof.shapes import SCALAR, Shape
+from statlib.proof.tree import SCALAR, Shape
 
 if TYPE_CHECKING:
     from statlib.proof.engine.workspace import Workspace

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import sympy
 
 from statlib.proof.engine.fractions import Scalar, length
-from statlib.proof.shapes import SCALAR, Shape
+from statlib.proof.tree import SCALAR, Shape
 
 if TYPE_CHECKING:
     from statlib.proof.engine.workspace import Workspace

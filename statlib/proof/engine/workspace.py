@@ -12,7 +12,7 @@ from statlib.proof.engine.rules import Rules
 from statlib.proof.engine.scalars import Atom, BeyondRules, Scalars
 from statlib.proof.engine.signs import SignTable
 from statlib.proof.engine.words import Letter, Poly, Word, shape_of
-from statlib.proof.shapes import SCALAR, Shape
+from statlib.proof.tree import SCALAR, Shape
 
 # Elementary steps allowed for one statement. Counting steps, not seconds, gives every machine
 # the same verdict.

@@ -120,7 +120,7 @@ def test_an_undecided_step_goes_to_the_teacher():
     assert (marked.status, marked.step) == ("unproved", 1)
 
 
-def test_sympy_expressions_come_back_equal():
+def test_sympy_expressions_survive_the_journey():
     k, m = sympy.symbols("k m", integer=True, positive=True)
     t, z, M = sympy.Symbol("t"), sympy.IndexedBase("z"), sympy.MatrixSymbol("M", k, m)
     for value in [
@@ -129,7 +129,7 @@ def test_sympy_expressions_come_back_equal():
         sympy.Trace(M * (M.T * M).inv() * M.T),
         sympy.ImmutableMatrix([[t, 1], [0, t**-2]]),
     ]:
-        assert to_sympy(sent(value)) == value
+        assert sent(value) == chain(value).start
 
 
 def test_limits():

@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 from statlib.proof.derivation import Chain
 from statlib.proof.expr import Fact
-from statlib.proof.onerule import SPELLING, is_rearrangement, uses_one_rule
+from statlib.proof.step_size import SPELLING, is_rearrangement, uses_one_rule
 from statlib.proof.verdict import check
 from statlib.proof.wire import as_chain
 from statlib.text import say
