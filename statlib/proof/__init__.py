@@ -1,7 +1,8 @@
 """Derivations checked symbolically, for every size. See docs/authors/proofs.md.
 
 Start with `verdict.check`: the package `engine` tries to prove a statement and, failing that,
-`instances` looks for a counterexample.
+`instances` looks for a counterexample. `scope` turns away what is ambiguous, and `budget` ends
+what takes too long.
 
 - Statements: `notation` and `facts` build the trees of `expr`, and `shapes` checks their sizes.
   `bridge` translates from SymPy, and `wire` to and from JSON.
@@ -31,6 +32,7 @@ from statlib.proof.notation import (
     Product,
     Sum,
     Var,
+    blocks,
     det,
     diag,
     diff,
@@ -58,6 +60,7 @@ from statlib.proof.notation import (
     size,
     sizes,
     sqrt,
+    stack,
     tr,
     unit,
     vector,
@@ -81,6 +84,7 @@ __all__ = [
     "Sum",
     "Var",
     "Verdict",
+    "blocks",
     "chain",
     "check_chain",
     "claim",
@@ -121,6 +125,7 @@ __all__ = [
     "size",
     "sizes",
     "sqrt",
+    "stack",
     "symmetric",
     "to_json",
     "tr",

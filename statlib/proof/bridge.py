@@ -1,8 +1,11 @@
 """Translation from numbers and SymPy's expressions."""
 
+import math
 import numbers
 import operator
 from collections.abc import Callable
+from decimal import Decimal
+from fractions import Fraction
 from functools import reduce
 from typing import Any
 
@@ -17,6 +20,7 @@ from statlib.text import say
 # Functions that are carried along and evaluated, but have no rules in the checker.
 CALLS = ("sin", "cos", "tan", "atan", "tanh", "erf", "sign", "floor", "ceiling")
 COUNTING = ("gamma", "factorial", "binomial")
+LARGEST_DENOMINATOR, MOST_DECIMALS = 10**5, 14  # of a float that is taken as exact
 
 _UNARY = {
     "transpose": sympy.Transpose,
@@ -95,10 +99,26 @@ def from_sympy(value: Any) -> Expr:
 
 
 def _number(value: Any) -> Expr:
-    if not isinstance(value, numbers.Rational) and not sympy.Float(value).is_finite:
-        raise _unsupported(value)
-    exact = sympy.Rational(str(value))  # a decimal means what it says: 0.1 is 1/10
+    exact = sympy.Rational(str(value)) if isinstance(value, numbers.Rational) else _meant(value)
     return -node("number", data=-exact) if exact < 0 else node("number", data=exact)
+
+
+def _meant(value: Any) -> sympy.Rational:
+    """The fraction behind a float: 0.1 is 1/10, and Python's 1 / 9 is one ninth."""
+    if not math.isfinite(value):
+        raise _unsupported(value)
+    simple = Fraction(float(value)).limit_denominator(LARGEST_DENOMINATOR)
+    if math.isclose(simple, value, rel_tol=2e-15):
+        return sympy.Rational(simple)
+    written = str(float(value) if isinstance(value, sympy.Float) else value)
+    if len(Decimal(written).normalize().as_tuple().digits) <= MOST_DECIMALS:
+        return sympy.Rational(written)
+    raise ValueError(
+        say(
+            f"{written} has been rounded. Write it exactly, with frac, sqrt, log or pi.",
+            f"{written} 是舍入后的近似值。请用 frac、sqrt、log 或 pi 写出精确值。",
+        )
+    )
 
 
 def _fold(op: str, value: Any) -> Expr:

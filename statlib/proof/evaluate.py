@@ -147,13 +147,14 @@ class Evaluator:
                 place = [self.count(i, bound, n) - 1 for i, n in pairs] + [0]
                 return _boxed(of(a)[place[0], place[1]])
             case "grid", entries:
-                return sympy.Matrix(*tree.shape, [of(entry)[0] for entry in entries])
+                rows = (entries[at : at + tree.data] for at in range(0, len(entries), tree.data))
+                return sympy.Matrix.vstack(*(sympy.Matrix.hstack(*map(of, row)) for row in rows))
             case "diag", (entry, i, last):
                 places = range(1, self.count(last, bound) + 1)
                 return sympy.diag(*(self(entry, {**bound, i: _boxed(k)}) for k in places))
             case "sum" | "product", (body, i, first, last):
                 start, end = self.whole(first, bound), self.whole(last, bound)
-                empty = end == start - 1 and tree.is_scalar and i.args != (last,)
+                empty = end == start - 1 and tree.is_scalar
                 if not (empty or 0 <= end - start <= 200):
                     raise Undefined
                 terms = [self(body, {**bound, i: _boxed(k)}) for k in range(start, end + 1)]

@@ -88,6 +88,12 @@ class Expr(Tree):
         return hash((self.op, self.args, self.data))
 
     @cached_property
+    def extent(self) -> tuple[int, int]:
+        """The number of nodes, repeats included, and the depth."""
+        below = [arg.extent for arg in self.args]
+        return 1 + sum(nodes for nodes, _ in below), 1 + max((d for _, d in below), default=0)
+
+    @cached_property
     def free(self) -> frozenset[Expr]:
         """The symbols and indices that the value depends on."""
         if self.op in BINDERS:

@@ -5,8 +5,10 @@ from typing import Any
 
 from statlib.proof.expr import ONE, ZERO, Expr, Fact, as_expr, node, relation, walk
 from statlib.proof.shapes import SIGNS, shape_of
+from statlib.text import say
 
 RELATIONS = ("=", "<=", ">=", "<", ">", "!=")
+SYMBOLS = ("symbol", "matrix", "item")
 CORRELATIONS = ("uncorrelated", "equicorrelated")  # assumed, but never proved or refuted
 
 
@@ -66,6 +68,13 @@ def uncorrelated(*variables: Expr) -> Fact:
     """Any two of these random scalars, vectors and terms of sequences are uncorrelated."""
     if not variables or not all(map(is_random_symbol, variables)):
         raise ValueError("uncorrelated takes symbols or sequences declared with random=True.")
+    if any(variable.op == "item" for variable in variables):
+        raise ValueError(
+            say(
+                "uncorrelated takes whole sequences. For two terms write Eq(Cov(x[i], y[i]), 0).",
+                "uncorrelated 只接受整个序列。对单独的两项，请写 Eq(Cov(x[i], y[i]), 0)。",
+            )
+        )
     if len(variables) == 1 and variables[0].op != "sequence":
         raise ValueError("For the entries of one vector, write Eq(Cov(v), ...).")
     return Fact("uncorrelated", variables)
@@ -74,13 +83,21 @@ def uncorrelated(*variables: Expr) -> Fact:
 def equicorrelated(terms: Expr, covariance: Any) -> Fact:
     """Any two different terms of a random sequence have this covariance."""
     fact = Fact("equicorrelated", (terms, as_expr(covariance)))
-    if terms.op != "sequence" or not is_random_symbol(terms) or fact.indices:
+    varies = fact.indices or is_random(fact.args[1]) or not fact.args[1].is_scalar
+    if terms.op != "sequence" or not is_random_symbol(terms) or varies:
         raise ValueError("equicorrelated takes a random sequence and one common covariance.")
     return fact
 
 
 def is_random_symbol(tree: Expr) -> bool:
     return tree.op in ("symbol", "matrix", "sequence", "item") and "random" in tree.data[1]
+
+
+def is_random(tree: Expr) -> bool:
+    """Whether the value depends on chance, as that of a moment does not."""
+    if tree.op in ("E", "Var", "Cov"):
+        return False
+    return is_random_symbol(tree) or any(map(is_random, tree.args))
 
 
 def plain(fact: Fact) -> Fact:
@@ -103,19 +120,35 @@ def plain(fact: Fact) -> Fact:
     return fact
 
 
-def size_symbols(trees: Iterable[Expr]) -> list[Expr]:
-    """The symbols that count rows, columns or terms, and so stand for whole numbers."""
-    counts: list[Expr] = []
+def counts(trees: Iterable[Expr]) -> dict[Expr, bool]:
+    """The sizes and the limits of sums, each with whether it counts from 1."""
+    found: dict[Expr, bool] = {}
     for tree in walk(trees):
-        if tree.op in ("matrix", "zeros", "eye", "ones", "index"):
-            counts += tree.args
+        if tree.op in ("matrix", "zeros", "eye", "ones", "index", "unit"):
+            found |= dict.fromkeys(tree.args[tree.op == "unit" :], True)
         elif tree.op in ("sum", "product"):
             first, last = tree.args[2:]
+            found = {first: False, last: False} | found
             if first == ONE or (first == ZERO and last.op == "sub"):  # 1 to n, or 0 to n - 1
-                counts.append(last)
-        elif tree.op == "unit":
-            counts.append(tree.args[1])
-    return [tree for tree in walk(counts) if tree.op in ("symbol", "item")]
+                found[last] = True
+    return found
+
+
+def size_symbols(trees: Iterable[Expr]) -> list[Expr]:
+    """Every symbol within a size or a limit."""
+    return [tree for tree in walk(counts(trees)) if tree.op in ("symbol", "item")]
+
+
+def whole_symbols(trees: Iterable[Expr]) -> dict[Expr, bool]:
+    """The n of each size or limit n, n + 2 or n - 2, with whether it is taken to be at least 1."""
+    found: dict[Expr, bool] = {}
+    for count, from_one in counts(trees).items():
+        shifted = count.op in ("add", "sub") and count.args[1].op == "number"
+        symbol = count.args[0] if shifted and count.args[1].data.is_Integer else count
+        if symbol.op in ("symbol", "item"):
+            positive = from_one and count.op != "add" and sign_flag(symbol) is None
+            found[symbol] = positive or found.get(symbol, False)
+    return found
 
 
 def sign_flag(symbol: Expr) -> str | None:

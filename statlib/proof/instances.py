@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import sympy
 
-from statlib.proof import facts, samples
+from statlib.proof import budget, facts, samples
 from statlib.proof.evaluate import Evaluator, Noise, Undefined, Value, definiteness, is_true, sign
 from statlib.proof.expr import Expr, Fact, node, walk
 
@@ -304,6 +304,7 @@ def trials(
 
     The first instances have sizes and numbers up to ``largest``; later ones go a little higher.
     """
+    budget.watch()
     rng, claim = Random(seed), facts.plain(claim)
     for attempt in range(attempts):
         instance = Instance(claim, given, rng, largest if attempt < 6 else 3 + attempt % 2)

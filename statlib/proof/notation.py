@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from statlib.proof.expr import VARIABLES, Expr, as_expr, node, same_shape
+from statlib.proof.expr import VARIABLES, ZERO, Expr, as_expr, node, same_shape
 from statlib.proof.shapes import FLAGS
 
 
@@ -49,7 +49,7 @@ def sequence(name: str, **flags: bool) -> Expr:
 
 
 def index(name: str, last: Any) -> Expr:
-    """A subscript that runs from 1 to ``last``, which is taken to be at least 1."""
+    """A subscript that runs from 1 to ``last``. A sum over it is empty if ``last`` is 0."""
     return node("index", last, data=name)
 
 
@@ -105,10 +105,30 @@ def diag(entry: Any, i: Expr) -> Expr:
 
 
 def grid(rows: Sequence[Sequence[Any]]) -> Expr:
-    """A small matrix written out, row by row."""
+    """A matrix written out row by row, from numbers or from blocks. A 0 fills its place."""
     if len({len(entries) for entries in rows}) != 1 or not len(rows[0]):
         raise ValueError("The rows of a matrix must have the same, positive, length.")
-    return node("grid", *(entry for entries in rows for entry in entries), data=len(rows[0]))
+    table = [[as_expr(entry) for entry in entries] for entries in rows]
+    heights = [_extent(entries, 0) for entries in table]
+    widths = [_extent(entries, 1) for entries in zip(*table, strict=True)]
+    filled = (
+        zeros(height, width) if entry == ZERO and (height, width) != (1, 1) else entry
+        for height, entries in zip(heights, table, strict=True)
+        for width, entry in zip(widths, entries, strict=True)
+    )
+    return node("grid", *filled, data=len(widths))
+
+
+def _extent(entries: Sequence[Expr], axis: int) -> Any:
+    return next((entry.shape[axis] for entry in entries if entry != ZERO), 1)
+
+
+blocks = grid
+
+
+def stack(*parts: Any) -> Expr:
+    """Numbers, vectors or matrices, one above another."""
+    return grid([[part] for part in parts])
 
 
 def _last(i: Any) -> Expr:

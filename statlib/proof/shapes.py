@@ -47,8 +47,11 @@ def shape_of(op: str, args: tuple[Tree, ...], data: Any) -> Shape:
         case ("ones", (n,)) | ("unit", (_, n)):
             return size(n), SCALAR[1]
         case "grid", _:
-            _scalars(args)
-            return sympy.Integer(len(args) // data), sympy.Integer(data)
+            for at, block in enumerate(args):
+                beside, above = args[at - at % data], args[at % data]
+                _fit(block.shape[0] == beside.shape[0], beside, block)
+                _fit(block.shape[1] == above.shape[1], above, block)
+            return sum(a.shape[0] for a in args[::data]), sum(a.shape[1] for a in args[:data])
         case "diag", (body, _, n):
             _scalars([body])
             return size(n), size(n)

@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 import sympy
 
-from statlib.proof import facts
+from statlib.proof import budget, facts, scope
 from statlib.proof.bridge import as_fact
 from statlib.proof.engine.prover import Outcome, prove
 from statlib.proof.engine.scalars import Contradiction
@@ -18,6 +18,7 @@ from statlib.proof.instances import trials
 from statlib.text import say
 
 ATTEMPTS, INSTANCES = 120, 25  # draws allowed, and instances tried, in looking for a refutation
+PROVING, REFUTING = 6_000_000, 3_000_000  # function calls allowed
 
 
 @dataclass(frozen=True, repr=False)
@@ -29,6 +30,7 @@ class Verdict:
     given: tuple[Fact, ...]
     outcome: Outcome
     counterexample: dict[str, Any] | None = None
+    ambiguity: str = ""  # why the statement was not judged at all
 
     def __bool__(self) -> bool:
         return self.status == "proved"
@@ -36,8 +38,11 @@ class Verdict:
     @cached_property
     def missing(self) -> tuple[Fact, ...]:
         """Further hypotheses under which the statement is proved, if any are found."""
-        if self.outcome.follows:
+        if self.outcome.follows or self.ambiguity:
             return self.outcome.missing
+        return budget.within(REFUTING, self._likely_missing, self.outcome.missing)
+
+    def _likely_missing(self) -> tuple[Fact, ...]:
         for extra in _likely_hypotheses(self.claim, self.given):
             try:
                 outcome = prove(self.claim, (*self.given, *extra))
@@ -57,7 +62,8 @@ class Verdict:
             if not values:
                 return say("This is false.", "这不成立。")
             return say(f"This is false for {', '.join(values)}.", f"反例：{'，'.join(values)}。")
-        return say("This could be neither proved nor refuted.", "既未能证明，也未找到反例。")
+        neither = say("This could be neither proved nor refuted. ", "既未能证明，也未找到反例。")
+        return (neither + self.ambiguity).strip()
 
     @property
     def message(self) -> str:
@@ -105,8 +111,13 @@ def verify(lhs: Any, rhs: Any, given: Iterable[Any] = (), relation: str = "=") -
 def check(claim: Fact, given: Iterable[Any] = ()) -> Verdict:
     """`verify` for any fact, such as ``invertible(A)``."""
     hypotheses = tuple(map(hypothesis, given))
+    scope.refuse_bulk(claim)
+    scope.refuse_clashes(claim, hypotheses)
+    if ambiguity := scope.ambiguity(claim, hypotheses):
+        return Verdict("unproved", claim, hypotheses, Outcome(False), ambiguity=ambiguity)
+    too_long = Outcome(False, obstacle="so long a calculation in one step")
     try:
-        outcome = prove(claim, hypotheses)
+        outcome = budget.within(PROVING, lambda: prove(claim, hypotheses), too_long)
     except Contradiction:
         raise ValueError(
             say("The hypotheses contradict each other.", "所给条件相互矛盾。")
@@ -115,18 +126,14 @@ def check(claim: Fact, given: Iterable[Any] = ()) -> Verdict:
         return Verdict("proved", claim, hypotheses, outcome)
     refutable = claim.kind not in facts.CORRELATIONS and not outcome.follows
     tried = islice(trials(claim, hypotheses, ATTEMPTS), INSTANCES if refutable else 0)
-    found = next((values for values in tried if values is not None), None)
+    found = budget.within(REFUTING, lambda: next((v for v in tried if v is not None), None), None)
     return Verdict("unproved" if found is None else "refuted", claim, hypotheses, outcome, found)
 
 
 def hypothesis(value: Any) -> Fact:
-    """A hypothesis as a `Fact`. A moment of something constant is a slip that proves anything."""
+    """A hypothesis as a `Fact`. Raises ValueError for a slip that would prove too much."""
     fact = as_fact(value)
-    for tree in walk(fact.args):
-        if tree.op in ("E", "Var", "Cov"):
-            for arg in tree.args:
-                if not any(map(facts.is_random_symbol, walk([arg]))):
-                    raise ValueError(f"{arg} is not random in {tree}; declare random=True.")
+    scope.refuse_slips(fact)
     return fact
 
 

@@ -133,8 +133,11 @@ def _fact(data: Any, budget: _Budget) -> Fact:
         case [str(kind), left, right] if kind in facts.RELATIONS:
             return relation(_tree(left, budget, 0), kind, _tree(right, budget, 0))
         case [str(kind), *args] if kind in _PROPERTIES.split():
-            if kind == "uncorrelated" or len(args) == 1 + (kind == "equicorrelated"):
-                return getattr(facts, kind)(*(_tree(arg, budget, 0) for arg in args))
+            trees = tuple(_tree(arg, budget, 0) for arg in args)
+            if kind == "uncorrelated":
+                return Fact(kind, trees)  # examined when it is used
+            if len(args) == 1 + (kind == "equicorrelated"):
+                return getattr(facts, kind)(*trees)
     raise _malformed()
 
 

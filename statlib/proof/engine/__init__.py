@@ -9,5 +9,6 @@ Start with `prover`, which has `hypotheses` learn what is given and `normalise` 
 
 - What is known: `workspace`, which holds the `rules`, the `signs` and the `order` of matrices.
 - The normal forms: `scalars`, with `fractions` for their arithmetic, and `words`.
-- One kind of operation each: `functions`, `forms`, `inverses`, `sums`, `moments` and `calculus`.
+- One kind of operation each: `functions`, `forms`, `blocks`, `inverses`, `sums`, `moments` and
+  `calculus`.
 """

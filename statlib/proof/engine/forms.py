@@ -36,7 +36,10 @@ class Delta(Meaning):
 
 def delta(ws: Workspace, a: Scalar, b: Scalar) -> Scalar:
     gap = ws.scalars.tidy(a - b)
-    return sympy.Integer(int(gap == 0)) if gap.is_Number else ws.scalars.atom(Delta(a, b))
+    both_run = a in ws.scalars.ranges and b in ws.scalars.ranges  # not worth a search
+    if gap.is_Number or (not both_run and ws.signs.nonzero(gap)):
+        return sympy.Integer(int(gap == 0))
+    return ws.scalars.atom(Delta(a, b))
 
 
 class Form(Meaning):

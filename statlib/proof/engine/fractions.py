@@ -11,7 +11,10 @@ from typing import Any
 import sympy
 from sympy.polys.rings import PolyRing
 
+from statlib.proof import budget
+
 Scalar = Any  # a SymPy expression
+SHORT = 40  # terms times degree; arithmetic on polynomials beyond this may take long
 
 
 @cache
@@ -26,15 +29,25 @@ def _as_polynomials(value: Scalar) -> tuple[Any, Any, list[Scalar]]:
     variables = dict(zip(symbols, ring.gens, strict=False))
 
     def convert(part: Scalar) -> tuple[Any, Any]:
+        fraction = combine(part)
+        if any(len(p) * max(map(sum, p), default=0) > SHORT for p in fraction):
+            budget.watch()
+        return fraction
+
+    def combine(part: Scalar) -> tuple[Any, Any]:
         if part.is_Rational:
             return ring(part.p), ring(part.q)
         if part.is_Symbol:
             return variables[part], ring.one
         if part.is_Pow:
             top, bottom = convert(part.base)[:: 1 if part.exp > 0 else -1]
+            if abs(part.exp) > 2 and len(top) + len(bottom) > 2:
+                budget.watch()
             return top ** abs(int(part.exp)), bottom ** abs(int(part.exp))
         top, bottom = ring.one if part.is_Mul else ring.zero, ring.one
         for above, below in map(convert, part.args):
+            if len(top) * len(above) + len(bottom) * len(below) > SHORT:
+                budget.watch()
             if part.is_Mul:
                 top, bottom = top * above, bottom * below
             elif below == bottom:
@@ -112,6 +125,7 @@ def _irreducible(polynomial: Any) -> tuple[Any, list[tuple[Any, int]]]:
                 return content, [(rest, 1)]
             (a, first), (b, second) = _irreducible(shared), _irreducible(rest.exquo(shared))
             return content * a * b, first + second
+    budget.watch()
     return polynomial.factor_list()
 
 

@@ -6,10 +6,10 @@ from typing import Any
 import sympy
 
 from statlib.proof import facts
-from statlib.proof.engine import sums
+from statlib.proof.engine import blocks, sums
 from statlib.proof.engine.fractions import Scalar
 from statlib.proof.engine.normalise import Normaliser, wrapped
-from statlib.proof.engine.scalars import POSITIVE
+from statlib.proof.engine.scalars import POSITIVE, Contradiction
 from statlib.proof.engine.signs import STRICT, WEAK
 from statlib.proof.engine.words import Poly, cuts
 from statlib.proof.expr import Expr, Fact, substitute, walk
@@ -26,9 +26,6 @@ class Hypotheses:
         self._applied: set[Fact] = set()
         self._depth = 0
         self._assume_sizes([side for fact in (claim, *given) for side in fact.args])
-        for fact in given:
-            if fact.kind == "=" and fact.args[0].op in ("symbol", "matrix"):
-                normaliser.defined[fact.args[0]] = fact.args[1]
         self.ws.mention = self._apply_to
         for fact in given:
             if not fact.indices or set(fact.indices) <= set(claim.indices):
@@ -37,10 +34,10 @@ class Hypotheses:
 
     def _assume_sizes(self, trees: list[Expr]) -> None:
         bound = {tree.args[1] for tree in walk(trees) if tree.op in ("sum", "product")}
-        for symbol in facts.size_symbols(trees):
+        for symbol, positive in facts.whole_symbols(trees).items():
             if symbol.op == "symbol" and symbol not in bound:
                 self.ws.counts.add(sympy_symbol(symbol.data))
-                if facts.sign_flag(symbol) is None:
+                if positive:
                     self.ws.signs.learn(sympy_symbol(symbol.data), POSITIVE)
         for size in sorted({size for tree in walk(trees) for size in tree.shape}, key=str):
             self.ws.signs.learn(size, POSITIVE)
@@ -61,14 +58,16 @@ class Hypotheses:
                 self._equate(value(a), value(b))
             case ">" | ">=", (a, b):
                 gap = value(a - b)
-                ws.rules.equate(gap.T, gap)
+                self._equate(gap.T, gap)
+                if ws.order.level(gap.scaled(-1)) >= (WEAK if fact.kind == ">" else STRICT):
+                    raise Contradiction
                 ws.order.learn_level(gap.refreshed(), STRICT if fact.kind == ">" else WEAK)
                 if fact.kind == ">":
                     ws.order.learn_full_rank(gap.refreshed())
             case "!=", (a, b) if a.shape[1] == 1:
-                ws.order.learn_full_rank(value(a - b))
+                self._learn_full_rank(value(a - b))
             case "full_rank", (a,):
-                ws.order.learn_full_rank(value(a))
+                self._learn_full_rank(value(a))
             case "uncorrelated", variables:
                 ws.uncorrelated.append({variable.data for variable in variables})
                 for variable in variables:
@@ -77,8 +76,21 @@ class Hypotheses:
             case "equicorrelated", (terms, covariance):
                 ws.common_covariance[terms.data] = value(covariance).scalar
 
+    def _learn_full_rank(self, poly: Poly) -> None:
+        rows, columns = poly.shape
+        if not poly.refreshed().terms or self.ws.signs.of(columns - rows) == POSITIVE:
+            raise Contradiction
+        self.ws.order.learn_full_rank(poly)
+
     def _equate(self, left: Poly, right: Poly) -> None:
         ws, (left, right) = self.ws, (left.refreshed(), right.refreshed())
+        frames = blocks.frames(left - right)
+        if frames and _is_letter(right):
+            left, right = right, left
+        if frames and not _is_letter(left):
+            for P, Q in frames:
+                self._equate(P.T * left * Q, P.T * right * Q)
+            return
         ws.rules.equate(left, right)
         for product, other in ((left, right), (right, left)):
             if list(product.terms.values()) == [1] and other.terms == {(): 1}:
@@ -99,11 +111,19 @@ class Hypotheses:
                 continue
             self._applied.add(instance)
             self._depth += 1
-            lasts = [self.normaliser.scalar(substitute(i.args[0], binding)) for i in fact.indices]
-            pairs = zip(fact.indices, lasts, strict=True)
-            if all(sums.within(self.ws, values[i], sympy.S.One, last) for i, last in pairs):
+            if all(self._reaches(values[i], substitute(i.args[0], binding)) for i in fact.indices):
                 self.assume(instance)
             self._depth -= 1
+
+    def _reaches(self, subscript: Scalar, last: Expr) -> bool:
+        """What follows is kept outside the sum too, so the range must not be empty."""
+        end = self.normaliser.count(last)
+        inside = sums.within(self.ws, subscript, sympy.S.One, end)
+        return inside and self.ws.signs.of(end) == POSITIVE
+
+
+def _is_letter(poly: Poly) -> bool:
+    return [[letter.kind != "window" for letter in word] for word in poly.terms] == [[True]]
 
 
 def _turn(fact: Fact) -> int:

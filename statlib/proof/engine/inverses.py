@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import reduce
+from itertools import permutations
 from operator import mul
 from typing import TYPE_CHECKING, NamedTuple
 
 import sympy
 
-from statlib.proof.engine import functions
+from statlib.proof import budget
+from statlib.proof.engine import blocks, functions
 from statlib.proof.engine.fractions import Scalar
 from statlib.proof.engine.scalars import ANY, NONNEGATIVE, POSITIVE, BeyondRules, Meaning, Signs
 from statlib.proof.engine.words import Poly, column_and_row, cuts
@@ -41,7 +43,7 @@ def determinant(poly: Poly) -> Scalar:
 
 
 def factorise(poly: Poly) -> Factorisation:
-    for method in (_as_entries, _as_multiple, _as_spectrum, _as_product, _as_update):
+    for method in (_as_entries, _as_blocks, _as_multiple, _as_spectrum, _as_product, _as_update):
         if poly.terms and (found := method(poly)):
             return found
     return Factorisation([], lambda: _inverse_letter(poly), lambda: _determinant_atom(poly))
@@ -59,6 +61,7 @@ def entries(poly: Poly) -> sympy.Matrix | None:
     """The entries of a matrix of small, fixed size."""
     if not all(size.is_Integer and size <= LARGEST_WRITTEN_OUT for size in poly.shape):
         return None
+    budget.watch()  # for what SymPy then does with them
     rows, columns = ([poly.ws.unit(k, size) for k in range(1, size + 1)] for size in poly.shape)
     return sympy.Matrix([[(row.T * poly * column).scalar for column in columns] for row in rows])
 
@@ -67,7 +70,32 @@ def _as_entries(poly: Poly) -> Factorisation | None:
     if (grid := written_out(poly)) is None:
         return None
     ws, det = poly.ws, grid.det(method="berkowitz")
-    return Factorisation([ws.constant(det)], lambda: ws.grid(grid.adjugate() / det), lambda: det)
+
+    def inverted() -> Poly:
+        rows = (grid.adjugate() / det).tolist()
+        return blocks.assembled(ws, [[ws.constant(entry) for entry in row] for row in rows])
+
+    return Factorisation([ws.constant(det)], inverted, lambda: det)
+
+
+def schur_complement(M: Poly, P: Poly, Q: Poly) -> Poly:
+    """D - C A^-1 B, where A = P'MP is an invertible block and D = Q'MQ is the opposite one."""
+    return Q.T * M * Q - (Q.T * M * P) * inverse(P.T * M * P) * (P.T * M * Q)
+
+
+def _as_blocks(M: Poly) -> Factorisation | None:
+    """Elimination by a diagonal block that is invertible."""
+    pivots = permutations(blocks.row_halves(M), 2)
+    if not (found := next((h for h in pivots if M.ws.order.full_rank(h[0].T * M * h[0])), None)):
+        return None
+    P, Q = found
+    A, B, C, S = P.T * M * P, P.T * M * Q, Q.T * M * P, schur_complement(M, P, Q)
+    G = inverse(A)
+    return Factorisation(
+        [S],
+        lambda: P * G * P.T + (Q - P * G * B) * inverse(S) * (Q.T - C * G * P.T),
+        lambda: determinant(A) * determinant(S),
+    )
 
 
 def _as_multiple(poly: Poly) -> Factorisation | None:

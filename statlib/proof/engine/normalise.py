@@ -7,7 +7,7 @@ from operator import mul
 import sympy
 
 from statlib.proof import facts
-from statlib.proof.engine import calculus, forms, functions, inverses, moments, sums
+from statlib.proof.engine import blocks, calculus, forms, functions, inverses, moments, sums
 from statlib.proof.engine.fractions import Scalar
 from statlib.proof.engine.scalars import POSITIVE, RANDOM, Atom, BeyondRules, Opaque
 from statlib.proof.engine.signs import STRICT, UNKNOWN, WEAK
@@ -31,11 +31,10 @@ class Normaliser:
         self.needs: dict[Fact, None] = {}  # conditions on scalars, settled at the end
         self.missing: dict[Fact, None] = {}  # conditions on matrices that could not be shown
         self.trusting = False  # within a hypothesis, whatever is written is taken to exist
-        self.defined: dict[Expr, Expr] = {}  # symbols that a hypothesis gives a formula for
         self._values: dict[Expr, tuple[Poly, dict[Fact, None]]] = {}
         self._levels: dict[Expr, int] = {}
         self._summands: dict[Expr, tuple[Expr, Atom]] = {}
-        self._indices: dict[Expr, Atom] = {}
+        self.free_indices: dict[Expr, Atom] = {}
         self._stands_for: dict[Atom, Expr] = {}
 
     def forget(self) -> None:
@@ -74,7 +73,8 @@ class Normaliser:
                 row = self._unit(i, a.shape[0]).T
                 return row * value(a) * self._unit(j[0] if j else ONE, a.shape[1])
             case "grid", entries:
-                return ws.grid(sympy.Matrix(*tree.shape, [self.scalar(e) for e in entries]))
+                rows = (entries[at : at + tree.data] for at in range(0, len(entries), tree.data))
+                return blocks.assembled(ws, [list(map(value, row)) for row in rows])
             case "diag", (entry, i, last):
                 body, index = self._bind(entry, i, ONE, last)
                 in_slot = ws.scalars.rename(self.scalar(body), {index: ws.slot(tree.shape[0])})
@@ -107,11 +107,6 @@ class Normaliser:
             case "Var" | "Cov", (a, *b):
                 return moments.covariance(value(a), value(b[0] if b else a))
             case "diff", (f, variable, point):
-                hidden = {variable}
-                for _ in self.defined:
-                    hidden |= {s for s, formula in self.defined.items() if hidden & formula.free}
-                if f.free & hidden - {variable}:
-                    raise BeyondRules("the derivative of a symbol given by Eq; name it with let")
                 value(substitute(f, {variable: point}))  # f itself must be defined there
                 return value(calculus.derivative(tree))
         return ws.constant(self._number(tree))
@@ -130,10 +125,10 @@ class Normaliser:
             case "symbol" | "item", subscripts:
                 return moments.item(ws, tree.data, tuple(map(scalar, subscripts)))
             case "index", (last,):
-                if tree not in self._indices:
-                    ws.signs.learn(scalar(last), POSITIVE)
-                    self._indices[tree] = ws.scalars.index(sympy.S.One, scalar(last))
-                return self._indices[tree]
+                if tree not in self.free_indices:
+                    ws.signs.learn(scalar(last), POSITIVE)  # or there is nothing to prove
+                    self.free_indices[tree] = ws.scalars.index(sympy.S.One, scalar(last))
+                return self.free_indices[tree]
             case "trace", (a,):
                 return forms.trace(self.value(a))
             case "det", (a,):
@@ -199,13 +194,16 @@ class Normaliser:
             raise BeyondRules(f"the subscript ${i}$, which may be out of range")
         return self.ws.unit(self.scalar(i), size)
 
+    def count(self, last: Expr) -> Scalar:
+        """The end of a range from 1. A group size with no declared sign is at least 1."""
+        if last.op == "item" and facts.sign_flag(last) is None:
+            self.ws.signs.learn(self.scalar(last), POSITIVE)
+        return self.scalar(last)
+
     def summand(self, tree: Expr) -> tuple[Expr, Atom]:
         """The body of a sum or a product, in an index of its own, and that index."""
-        _, i, first, last = tree.args
-        if i.op == "index" and (first, last) == (ONE, i.args[0]):
-            self.ws.signs.learn(self.scalar(last), POSITIVE)
-        else:
-            self._need(last - first + 1 >= 0)
+        if tree.args[2] == ONE:
+            self.count(tree.args[3])
         if tree not in self._summands:
             self._summands[tree] = self._bind(*tree.args)
         return self._summands[tree]

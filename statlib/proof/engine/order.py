@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from itertools import combinations
+from itertools import combinations, permutations
 from typing import TYPE_CHECKING
 
-from statlib.proof.engine import inverses
+from statlib.proof.engine import blocks, inverses
 from statlib.proof.engine.forms import LEVEL_SIGNS
 from statlib.proof.engine.scalars import ANY
 from statlib.proof.engine.signs import STRICT, UNKNOWN, WEAK, level
@@ -31,6 +31,10 @@ class Order:
             if list(poly.terms) == [()]:
                 self.ws.signs.learn(poly.scalar, LEVEL_SIGNS[strength])
             self.ws.signs.forget()
+            for P, Q in permutations(blocks.row_halves(poly), 2):
+                self.learn_level(P.T * poly * P, strength)
+                if strength == STRICT:
+                    self.learn_level(inverses.schur_complement(poly, P, Q), STRICT)
 
     def learn_full_rank(self, poly: Poly) -> None:
         if poly.shape == SCALAR:
@@ -40,7 +44,10 @@ class Order:
             return
         self.independent.append(poly)
         self.ws.signs.forget()
-        if poly.shape[1] == 1:
+        halves = blocks.column_halves(poly)
+        for half in halves:
+            self.learn_full_rank(poly * half)
+        if poly.shape[1] == 1 or (halves and poly.shape[0] != poly.shape[1]):
             self.learn_level(poly.T * poly, STRICT)
         if len(poly.terms) == 1:
             ((word, coefficient),) = poly.terms.items()
@@ -85,7 +92,8 @@ class Order:
         if len(word) == 1:
             if word[0].kind == "diag":
                 return self.ws.signs.nonzero(word[0].content)
-            return word[0].kind in ("inverse", "unit", "ones") and word[0].shape[0] != 1
+            upright = word[0].kind in ("unit", "ones", "window") and not word[0].flipped
+            return upright or word[0].kind == "inverse"
         parts = ((word[:at], word[at:]) for at in range(1, len(word)))
         self.ws.spend()
         return any(all(map(self._word_has_full_rank, pair)) for pair in parts)
@@ -126,11 +134,21 @@ class Order:
             chosen = (list(c) for size in rows for c in combinations(rows, size + 1))
             return min(level(self.ws.signs.of(entries[c, c].det())) for c in chosen)
         found = self._by_terms(poly, depth=2)
+        if found < STRICT:
+            found = max(found, self._by_blocks(poly))
         if found < STRICT and (spectrum := inverses.diagonalise(poly)):
             found = max(found, level(self.ws.signs.of(spectrum[1])))
         if not found and (ratio := (poly * poly).ratio(poly)) is not None:
             found = WEAK if level(self.ws.signs.of(ratio)) else UNKNOWN  # P'P = cP
         return found
+
+    def _by_blocks(self, poly: Poly) -> int:
+        for P, Q in permutations(blocks.row_halves(poly), 2):
+            if not (P.T * poly * Q).terms:
+                return min(self.level(P.T * poly * P), self.level(Q.T * poly * Q))
+            if self.level(P.T * poly * P) == STRICT:
+                return self.level(inverses.schur_complement(poly, P, Q))
+        return UNKNOWN
 
     def _by_terms(self, poly: Poly, depth: int) -> int:
         levels = {

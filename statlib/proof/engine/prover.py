@@ -1,18 +1,19 @@
 """Deciding one statement from its hypotheses."""
 
+import math
 from collections.abc import Sequence
-from itertools import product
+from itertools import permutations, product
 from typing import Any, NamedTuple
 
 import sympy
 
 from statlib.proof import facts
-from statlib.proof.engine import inverses, sums
+from statlib.proof.engine import blocks, inverses, sums
 from statlib.proof.engine.forms import Delta
 from statlib.proof.engine.fractions import Scalar, cancel, factors
 from statlib.proof.engine.hypotheses import Hypotheses
 from statlib.proof.engine.normalise import Normaliser
-from statlib.proof.engine.scalars import BeyondRules
+from statlib.proof.engine.scalars import Atom, BeyondRules, Contradiction
 from statlib.proof.engine.signs import STRICT, WEAK
 from statlib.proof.engine.words import Poly
 from statlib.proof.expr import Expr, Fact, node, substitute, walk
@@ -38,6 +39,9 @@ def prove(claim: Fact, given: Sequence[Fact], normaliser: Normaliser | None = No
             return Outcome(True, tuple(dict.fromkeys(missing)))
     except BeyondRules as error:
         return Outcome(False, tuple(normaliser.missing), str(error))
+    except Contradiction:
+        if not normaliser.missing:  # otherwise it may come from an inverse that does not exist
+            raise
     except ZeroDivisionError:
         return Outcome(False, (), "division by zero")
     except RecursionError:
@@ -102,6 +106,8 @@ class _Prover:
 
     def _vanishes(self, poly: Poly) -> bool:
         """Terms that differ only in one diagonal factor are added entry by entry."""
+        if frames := blocks.frames(poly):
+            return all(self._is_zero(P.T * poly * Q) for P, Q in frames)
         groups: dict[Any, Scalar] = {}
         others = dict(poly.terms)
         for word, c in poly.terms.items():
@@ -143,17 +149,32 @@ class _Prover:
     def _keys(self, need: Fact) -> set[str]:
         """A text for each part of a need that the declarations of the symbols do not settle."""
         scalars = self.ws.scalars
-        anonymous = dict.fromkeys(scalars.ranges, "*")
         inner = self.normaliser.needs
         self.normaliser.needs = {}
         value = scalars.tidy(self.normaliser.scalar(need.args[0]))
         self.normaliser.needs = inner
         if need.kind != "!=":
-            return set() if value.is_positive else {need.kind + scalars.key(value, anonymous)}
+            return set() if value.is_positive else {need.kind + self._key(value)}
         if scalars.vanishes(value):
             raise BeyondRules(f"division by ${need.args[0]}$, which is zero")
         bases = [base for base, power in factors(value)[1] if power > 0 and not base.is_nonzero]
-        return {min(scalars.key(cancel(s * b), anonymous) for s in (1, -1)) for b in bases}
+        return {min(self._key(cancel(s * b)) for s in (1, -1)) for b in bases}
+
+    def _key(self, value: Scalar) -> str:
+        """The same text for x_i in one sum and x_j in another, if they cover the same terms."""
+        scalars, free = self.ws.scalars, set(self.normaliser.free_indices.values())
+
+        def summed(*values: Scalar) -> set[Atom]:
+            found = {index for index in scalars.depends(*values) - free if index in scalars.ranges}
+            return found.union(*(summed(*scalars.ranges[index]) for index in found))
+
+        def text(indices: tuple[Atom, ...]) -> str:
+            names = {index: f"*{at}" for at, index in enumerate(indices)}
+            ends = [end for index in indices for end in scalars.ranges[index]]
+            return str([scalars.key(part, names) for part in (value, *ends)])
+
+        self.ws.expect(math.factorial(len(summed(value))))
+        return min(map(text, permutations(summed(value))))
 
 
 def _unmet(needs: list[Fact], given: Sequence[Fact], claim: Fact, old: Normaliser) -> list[Fact]:
@@ -161,16 +182,18 @@ def _unmet(needs: list[Fact], given: Sequence[Fact], claim: Fact, old: Normalise
 
     The proof took both sides to be defined, so these are settled afresh, innermost first.
     """
-    if not needs:
-        return []
-    normaliser = Normaliser()
-    Hypotheses(normaliser, given, claim)
-    prover, unmet = _Prover(normaliser), []
+    provers: dict[frozenset[Expr], _Prover] = {}
+    unmet = []
     for need in sorted(dict.fromkeys(needs), key=lambda need: len(list(walk(need.args[:1])))):
         general = Fact(need.kind, tuple(old.unwrapped(arg) for arg in need.args))
-        if not prover.settles(general):
+        # A need "for every j" may take its range not to be empty, but no other need may.
+        ranges = frozenset(index.args[0] for index in general.indices)
+        if ranges not in provers:
+            provers[ranges] = _Prover(Normaliser())
+            Hypotheses(provers[ranges].normaliser, given, claim)
+        if not provers[ranges].settles(general):
             unmet.append(general)
-    return [*normaliser.missing, *unmet]
+    return [*(fact for prover in provers.values() for fact in prover.normaliser.missing), *unmet]
 
 
 def _summand(tree: Expr, model: Expr) -> Expr:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 import sympy
 
+from statlib.proof.engine import blocks
 from statlib.proof.engine.fractions import Scalar
 from statlib.proof.engine.words import Poly, Word, cuts, shape_of
 from statlib.proof.tree import SCALAR
@@ -46,15 +47,18 @@ class Rules:
             start, end = ones[:2]
             return [(word[:start] + word[end:], self.ws.word(word[start:end]).scalar)]
         for start in range(len(word)):
-            if (pair := self._diagonal_pair(word[start : start + 2])) is not None:
+            if (pair := self._pair(word[start : start + 2])) is not None:
                 return _spliced(word, start, start + 2, pair)
             for left, right in self.rules.items():
                 if word[start : start + len(left)] == left:
                     return _spliced(word, start, start + len(left), right)
         return None
 
-    def _diagonal_pair(self, pair: Word) -> Poly | None:
+    def _pair(self, pair: Word) -> Poly | None:
+        """The product of two letters, where their kinds alone give it."""
         kinds = [letter.kind for letter in pair]
+        if "window" in kinds and len(pair) == 2:
+            return blocks.pair(self.ws, *pair)
         if kinds == ["diag", "diag"]:
             return self.ws.diagonal(pair[0].content * pair[1].content, pair[0].shape[0])
         if sorted(kinds) == ["diag", "unit"]:

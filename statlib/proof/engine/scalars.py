@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import sympy
 
+from statlib.proof import budget
 from statlib.proof.engine.fractions import Scalar, cancel, factors, lowest_terms
 
 if TYPE_CHECKING:
@@ -151,6 +152,7 @@ class Scalars:
         if top.is_Number or not equations:
             return top == 0
         symbols = sorted(top.free_symbols.union(*(e.free_symbols for e in equations)), key=str)
+        budget.watch()
         basis = sympy.groebner(equations, *symbols, order="grevlex", domain="QQ")
         if basis.exprs == [1]:
             raise Contradiction
@@ -161,7 +163,8 @@ class Scalars:
         equation = self.numerator(left - right)
         if equation == 0:
             return
-        if 0 not in self.ws.signs.evident(equation):
+        bounded = any(bound.has(*equation.free_symbols) for bound in self.ws.signs.bounds)
+        if 0 not in (self.ws.signs.of if bounded else self.ws.signs.evident)(equation):
             raise Contradiction
         newest = [atom for atom, _ in self.atoms_in(equation)]
         plain = sorted(equation.free_symbols - equation.atoms(Atom), key=str)

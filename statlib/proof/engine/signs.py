@@ -213,6 +213,10 @@ class SignTable:
         for symbol in sorted(polynomial.free_symbols, key=str):
             if (symbol.is_integer or symbol in self.ws.counts) and self.evident(symbol) == POSITIVE:
                 yield symbol - 1, WEAK
+            if symbol in scalars.ranges:
+                first, last = scalars.ranges[symbol]
+                gaps = [last - symbol] if first == 1 else [last - symbol, symbol - first]
+                yield from ((cancel(gap), WEAK) for gap in gaps)
 
     def _special(self, polynomial: Scalar) -> int:
         """Square away a root, exponentiate away logarithms, or complete a square."""

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import sympy
 
+from statlib.proof import budget
 from statlib.proof.engine import forms
 from statlib.proof.engine.forms import Delta, Form
 from statlib.proof.engine.fractions import Scalar
@@ -132,7 +133,22 @@ def _term(ws: Workspace, word: Word, shape: Shape, monomial: Scalar, index: Atom
 
 
 def _scalar_total(ws: Workspace, monomial: Scalar, index: Atom) -> Scalar:
+    if (closed := _worked_out(ws, monomial, index)) is not None:
+        return closed
+    nested, body = ws.scalars.pick(monomial, Total)
+    indices = [index]
+    for inner in nested:
+        summand, more = inner.opened(ws, {})
+        body, indices = body * summand, indices + more
+    return ws.scalars.atom(Total(body, indices))
+
+
+def _worked_out(ws: Workspace, monomial: Scalar, index: Atom) -> Scalar | None:
+    """The sum by a formula. None of these holds for limits that may be the wrong way round."""
     first, last = ws.scalars.ranges[index]
+    terms = ws.signs.of(last - first + 1)
+    if -1 in terms:
+        return None
 
     def at(value: Scalar) -> Scalar:
         return ws.scalars.rename(monomial, {index: value})
@@ -141,6 +157,7 @@ def _scalar_total(ws: Workspace, monomial: Scalar, index: Atom) -> Scalar:
         return last - first + 1
     if monomial.free_symbols == {index} and monomial.is_polynomial(index):
         k, low, high = sympy.symbols("k low high", cls=sympy.Dummy, integer=True)
+        budget.watch()
         closed = sympy.summation(monomial.xreplace({index: k}), (k, low, high))
         return closed.xreplace({low: first, high: last})
     for meaning in ws.scalars.pick(monomial, Delta)[0]:
@@ -156,16 +173,12 @@ def _scalar_total(ws: Workspace, monomial: Scalar, index: Atom) -> Scalar:
         return sympy.Add(*(at(first + step) for step in range(last - first + 1)))
     # A sum from 0, or up to n + 1, is the one from 1 to n and one more term.
     extra, base = last.as_coeff_Add()
-    if first == 0 or (base != 0 and extra.is_Integer and 0 < extra <= WRITTEN_OUT):
+    overhangs = first == 0 or (base != 0 and extra.is_Integer and 0 < extra <= WRITTEN_OUT)
+    if overhangs and 0 not in terms:
         end, limits = (first, (first + 1, last)) if first == 0 else (last, (first, last - 1))
         shorter = ws.scalars.index(*limits)
         return at(end) + total(ws.constant(at(shorter)), shorter).scalar
-    nested, body = ws.scalars.pick(monomial, Total)
-    indices = [index]
-    for inner in nested:
-        summand, more = inner.opened(ws, {})
-        body, indices = body * summand, indices + more
-    return ws.scalars.atom(Total(body, indices))
+    return None
 
 
 def spread(ws: Workspace, value: Scalar) -> Scalar:

@@ -5,6 +5,7 @@ from typing import Any
 
 import sympy
 
+from statlib.proof import budget
 from statlib.proof.engine import forms, sums
 from statlib.proof.engine.fractions import Scalar, factors
 from statlib.proof.engine.order import Order
@@ -37,6 +38,8 @@ class Workspace:
 
     def spend(self, steps: int = 1) -> None:
         self._spent += steps
+        if self._spent > BUDGET // 20:
+            budget.watch()
         if self._spent > BUDGET:
             raise BeyondRules("so long a calculation in one step")
 
@@ -95,13 +98,6 @@ class Workspace:
         self.mention(size, (subscript,))
         depends = self.scalars.depends(subscript)
         return self.word((self.letter("unit", subscript, (size, SCALAR[1]), depends=depends),))
-
-    def grid(self, entries: sympy.Matrix) -> Poly:
-        rows, columns = shape = sympy.S(entries.rows), sympy.S(entries.cols)
-        result = Poly(self, shape, [])
-        for (i, j), entry in entries.todok().items():
-            result += (self.unit(i + 1, rows) * self.unit(j + 1, columns).T).scaled(entry)
-        return result
 
     def slot(self, size: Scalar) -> Atom:
         """The index in which the entries of all diagonal matrices of this size are written."""
