@@ -19,8 +19,9 @@ from matplotlib.animation import FuncAnimation
 from statlib.course import Slider, exercise_sheet, explore
 from statlib.course.explorer import STATIC_SETTING
 from statlib.course.figures import use_book_style
-from statlib_tools.publish import assets, interactive
-from statlib_tools.publish.chromium import browser, hosted
+from statlib_tools.publish.browser import assets, files
+from statlib_tools.publish.browser.runtime import install_runtime
+from statlib_tools.publish.downloads.chromium import browser, hosted
 
 SAMPLE = Path(__file__).parents[1] / "tests" / "browser" / "sample_exercises.md"
 RUN = "async (job) => (await import('./python.js')).run(job, () => {})"
@@ -68,8 +69,8 @@ def browser_cpu():
 
 
 def verdict_rows(folder):
-    interactive.install(folder)
-    interactive.install_runtime(folder, assets.node_modules())
+    files.install(folder)
+    install_runtime(folder, assets.node_modules())
     sheet = exercise_sheet(jupytext.read(SAMPLE))
     exercises = {exercise["id"]: exercise for exercise in sheet["exercises"]}
     with browser() as chromium, hosted(folder) as url:

@@ -28,9 +28,13 @@ import yaml
 
 from statlib.course.editions import edition
 from statlib.text import LANGUAGES
-from statlib_tools.publish import assets, chromium, execution, site
-from statlib_tools.publish.authoring import translations
-from statlib_tools.publish.contents import ROOT, Book, work_folder
+from statlib_tools.paths import BOOK
+from statlib_tools.publish import build
+from statlib_tools.publish.author import translations
+from statlib_tools.publish.book import outputs
+from statlib_tools.publish.book.contents import Book, work_folder
+from statlib_tools.publish.browser import assets
+from statlib_tools.publish.downloads import chromium
 
 # Lighthouse's mobile profile: 150 ms a round trip, 1.6 Mbit/s, a processor four times slower.
 NETWORK = {
@@ -128,8 +132,8 @@ def time_to_read(browser, url):
 
 def reading(scratch, runs):
     book, ours = Book(), scratch / "ours"
-    execution.run_all(book.pages, ["en"], print)
-    site.build_edition(book, site.prepare(book, ours, lambda _: None), "en")
+    outputs.run_all(book.pages, ["en"], print)
+    build.build_edition(book, build.prepare(book, ours, lambda _: None), "en")
     chapters = [page for page in book.pages if page.kind == "chapters"]
     heaviest = sorted(
         chapters, key=lambda page: (ours / "en" / f"{page.location}.html").stat().st_size
@@ -155,16 +159,17 @@ def reading(scratch, runs):
 def building(scratch):
     root = scratch / "book"
     for name in "book", "notebooks":
-        shutil.copytree(ROOT / name, root / name)
-    for file in ROOT.glob("_*.yml"):
+        shutil.copytree(BOOK / name, root / name)
+    for file in BOOK.glob("_*.yml"):
         shutil.copy(file, root)
-    execution.run_all(Book(root).pages, LANGUAGES, print)
+    outputs.run_all(Book(root).pages, LANGUAGES, print)
     print(f"Notebooks are cached in {work_folder()}\n\n| Build | Wall | CPU |\n|---|---|---|")
 
     def timed(name):
         script = "import sys; from pathlib import Path; "
-        script += "from statlib_tools.publish import contents, site; "
-        script += "site.build(contents.Book(Path(sys.argv[1])), Path(sys.argv[2]), lambda _: None)"
+        script += "from statlib_tools.publish import build; "
+        script += "from statlib_tools.publish.book.contents import Book; "
+        script += "build.build_site(Book(Path(sys.argv[1])), Path(sys.argv[2]), lambda _: None)"
         wall, cpu = time.perf_counter(), sum(os.times()[:4])
         subprocess.run([sys.executable, "-c", script, root, scratch / "site"], check=True)
         print(

@@ -10,8 +10,8 @@ from urllib.parse import urlsplit
 import pytest
 from playwright.sync_api import Page
 
-from statlib_tools.publish import chromium
-from statlib_tools.publish.contents import BookError
+from statlib_tools.publish.downloads import chromium
+from statlib_tools.publish.errors import BookError
 
 DESKTOP = {"viewport": {"width": 1280, "height": 900}}
 PHONE = {"viewport": {"width": 390, "height": 844}, "has_touch": True, "is_mobile": True}

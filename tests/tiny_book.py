@@ -6,8 +6,8 @@ import shutil
 import jupytext
 import nbformat
 
-from statlib_tools.publish.authoring import drafts, translations
-from statlib_tools.publish.contents import ROOT
+from statlib_tools.paths import BOOK
+from statlib_tools.publish.author import drafts, translations
 
 TOC = """\
 format: jb-book
@@ -83,7 +83,7 @@ DRAFTS = {
 
 def write(root):
     root.mkdir(parents=True)
-    shutil.copy(ROOT / "_config.yml", root)
+    shutil.copy(BOOK / "_config.yml", root)
     (root / "_toc.yml").write_text(TOC, encoding="utf-8")
     for name, text in DRAFTS.items():
         draft = root / f"{name}.md"

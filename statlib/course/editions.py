@@ -7,11 +7,9 @@ and code says ``say("residual", "残差")``. Readers and students only ever see 
 import ast
 import copy
 import re
-from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 from statlib.course.code import Notebook
-from statlib.course.markup import names_in, plain_markdown
 from statlib.text import LANGUAGES
 
 if TYPE_CHECKING:
@@ -48,43 +46,6 @@ def edition(notebook: "NotebookNode", language: str) -> "NotebookNode":
     if not any(re.search(r"\bsay\b", _IMPORT_OF_SAY.sub("", cell.source)) for cell in code):
         for cell in code:
             cell.source = _IMPORT_OF_SAY.sub("", cell.source)
-    return result
-
-
-def for_jupyter(
-    notebook: "NotebookNode",
-    language: str,
-    chapter: str = "",
-    names: Mapping[str, str] | None = None,
-) -> "NotebookNode":
-    """An edition that reads well in plain JupyterLab, which knows no MyST.
-
-    Theorems, equations and figures are numbered within `chapter`, as on the site. `names`
-    says what to call labels that are defined elsewhere, such as ``{"thm-05-blue": "Theorem 5.1"}``.
-    """
-    from nbformat.v4 import new_code_cell, new_markdown_cell
-
-    result = edition(notebook, language)
-    names = {**(names or {}), **names_in(result, language, chapter)}
-    counts: dict[str, int] = {}
-    cells, result.cells = result.cells, []
-    for cell in cells:
-        result.cells.append(cell)
-        if cell.cell_type == "markdown":
-            cell.source = plain_markdown(cell.source, language, names, chapter, counts)
-        if "hide-input" in cell.metadata.get("tags", []):
-            cell.metadata.setdefault("jupyter", {})["source_hidden"] = True
-        if figure := cell.metadata.pop("figure", None):
-            caption = (
-                f"**{names[figure['name']]}** {plain_markdown(figure[language], language, names)}"
-            )
-            result.cells.append(new_markdown_cell(caption, id=f"caption-{len(result.cells)}"))
-    code = [index for index, cell in enumerate(result.cells) if cell.cell_type == "code"]
-    if code and language != "en":
-        result.cells.insert(code[0], new_code_cell(language_setting(language), id="set-language"))
-    result.nbformat_minor = max(result.nbformat_minor, 5)  # the first with cell ids
-    for index, cell in enumerate(result.cells):
-        cell.setdefault("id", f"cell-{index}")
     return result
 
 

@@ -5,8 +5,8 @@ from typing import Any
 import click
 
 from statlib.text import say
+from statlib_tools.cli.book import COMMANDS as FOR_READERS
 from statlib_tools.grading.commands import COMMANDS as FOR_TEACHERS
-from statlib_tools.publish.commands import COMMANDS as FOR_READERS
 
 
 class Commands(click.Group):

@@ -1,1 +1,1 @@
-__all__: list[str] = []
+"""The book as a site, as PDFs and as notebooks to work in."""

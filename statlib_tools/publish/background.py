@@ -7,8 +7,10 @@ from functools import partial
 from pathlib import Path
 
 from statlib.text import LANGUAGES, say, set_language
-from statlib_tools.publish import copies, execution, site
-from statlib_tools.publish.contents import Book, BookError
+from statlib_tools.publish import build, workspace
+from statlib_tools.publish.book import outputs
+from statlib_tools.publish.book.contents import Book
+from statlib_tools.publish.errors import BookError
 
 
 def tell(kind: str, text: str) -> None:
@@ -18,15 +20,15 @@ def tell(kind: str, text: str) -> None:
 
 def build_in_turn(book: Book, out: Path, first: str, folder: Path) -> None:
     report = partial(tell, "doing")
-    copies.provide_course(book, first, folder, report)
-    out = site.prepare(book, out, report)
+    workspace.provide_course(book, first, folder, report)
+    out = build.prepare(book, out, report)
     for language in sorted(LANGUAGES, key=lambda language: language != first):
-        execution.run_all(book.pages, [language], report)
+        outputs.run_all(book.pages, [language], report)
         english, chinese = {"en": ("English", "英文"), "zh": ("Chinese", "中文")}[language]
         report(say(f"Building the {english} edition", f"正在生成{chinese}版"))
-        site.build_edition(book, out, language)
+        build.build_edition(book, out, language)
         tell("ready", language)
-    site.finish(book, out, report)
+    build.finish(book, out, report)
     report(say("Both editions are ready.", "中英文两个版本都已就绪。"))
 
 

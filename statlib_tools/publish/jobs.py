@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 
-from statlib_tools.publish.contents import BookError
+from statlib_tools.publish.errors import BookError
 
 Report = Callable[[str], None]  # is told what is being done
 WORKERS = min(os.cpu_count() or 1, 8)

@@ -4,8 +4,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
 
-from statlib_tools.publish.authoring import drafts, translations
-from statlib_tools.publish.authoring.checks import problems
+from statlib_tools.publish.author import drafts, translations
+from statlib_tools.publish.author.checks import problems
 
 
 def passage(english, chinese="无数字。", **metadata):

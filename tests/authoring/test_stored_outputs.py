@@ -6,9 +6,9 @@ from pathlib import Path
 import nbformat
 import pytest
 
-from statlib_tools.publish.authoring import drafts
-from statlib_tools.publish.authoring.checks import problems
-from statlib_tools.publish.contents import Book
+from statlib_tools.publish.author import drafts
+from statlib_tools.publish.author.checks import problems
+from statlib_tools.publish.book.contents import Book
 
 ROOT = Path(__file__).parents[2]
 NOTEBOOKS = sorted([*ROOT.glob("notebooks/*/*.ipynb"), *ROOT.glob("book/*.ipynb")])

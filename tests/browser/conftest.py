@@ -3,7 +3,9 @@
 import pytest
 from chromium import launch, serve
 
-from statlib_tools.publish import assets, interactive
+from statlib_tools.publish.browser import assets, files
+from statlib_tools.publish.browser.files import SCRIPTS, STYLES
+from statlib_tools.publish.browser.runtime import install_runtime
 
 PAGE = """<!doctype html>
 <html lang="{language}"><meta charset="utf-8"><title>Test</title><link rel="icon" href="data:,">
@@ -23,11 +25,11 @@ class Site:
         self.pages, self.url = folder / "pages", url
         self.assets = folder / "_interactive"
         self.pages.mkdir()
-        interactive.install(self.assets)
+        files.install(self.assets)
 
     def add(self, name, body, language="en"):
-        head = [f'<link rel="stylesheet" href="{self.root}{s}">' for s in interactive.STYLES]
-        head += [f'<script defer src="{self.root}{s}"></script>' for s in interactive.SCRIPTS]
+        head = [f'<link rel="stylesheet" href="{self.root}{s}">' for s in STYLES]
+        head += [f'<script defer src="{self.root}{s}"></script>' for s in SCRIPTS]
         page = PAGE.format(language=language, head="".join(head), body=body)
         (self.pages / f"{name}.html").write_text(page, encoding="utf-8")
         return f"{self.url}pages/{name}.html"
@@ -48,7 +50,7 @@ def site(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def site_with_python(site):
-    interactive.install_runtime(site.assets, assets.node_modules())
+    install_runtime(site.assets, assets.node_modules())
     return site
 
 

@@ -13,7 +13,7 @@ from nbclient import NotebookClient
 
 from statlib.course import attempt, exercise_sheet, practice_copy
 from statlib.text import speaking
-from statlib_tools.publish import interactive
+from statlib_tools.publish.browser.exercises import exercise_page
 
 pytestmark = pytest.mark.slow
 
@@ -31,7 +31,7 @@ def urls(site_with_python, notebook):
     for language in ("en", "zh"):
         sheet, practice = exercise_sheet(notebook, language), practice_copy(notebook, language)
         with speaking(language):
-            text = interactive.exercise_page(sheet, practice, site.assets, site.root)
+            text = exercise_page(sheet, practice, site.assets, site.root)
         settings = {"myst_enable_extensions": ["dollarmath"], "halt_level": 2}
         parts = publish_parts(
             text, parser=Parser(), writer_name="html5", settings_overrides=settings

@@ -8,7 +8,7 @@ from chromium import visit
 
 from statlib.course import Slider, explore
 from statlib.course.explorer import STATIC_SETTING
-from statlib_tools.publish import interactive
+from statlib_tools.publish.browser.explorers import explorer_html, is_explorer
 
 pytestmark = pytest.mark.slow
 
@@ -30,8 +30,8 @@ def url(site):
             patch, alt=ALT, red=Slider(10, 40, 10, value=20), blue=Slider.of([1, 5, 99], value=5)
         )
     (output,) = outputs
-    assert interactive.is_explorer(output)
-    explorer = interactive.explorer_html(output, site.assets, site.root)
+    assert is_explorer(output)
+    explorer = explorer_html(output, site.assets, site.root)
     return site.add("explorer", f'<div style="height: 4000px"></div>{explorer}')
 
 

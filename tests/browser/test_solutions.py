@@ -10,13 +10,13 @@ from chromium import visit
 from statlib.course import exercise_sheet, solve
 from statlib.course.practice import draw_id
 from statlib.course.seal import unseal
-from statlib_tools.publish.contents import ROOT
+from statlib_tools.paths import BOOK
 
 pytestmark = pytest.mark.slow
 
 SOURCES = [
     Path(__file__).with_name("sample_exercises.md"),
-    *sorted((ROOT / "notebooks" / "exercises").glob("*.ipynb")),
+    *sorted((BOOK / "notebooks" / "exercises").glob("*.ipynb")),
 ]
 NUMERIC = ("number", "array", "table", "list", "set", "truth")
 # Playwright would wait for ever on a solution that never ends.

@@ -6,8 +6,8 @@ import nbformat
 import pytest
 
 from statlib.course import copy_for_marks, mark, practice_copy, solve
-from statlib.course.audit import problems
 from statlib.course.markers import split
+from statlib_tools.publish.author.exercise_audit import problems
 
 FOLDER = Path(__file__).parents[2] / "notebooks" / "exercises"
 each_notebook = pytest.mark.parametrize(

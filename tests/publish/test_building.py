@@ -12,8 +12,10 @@ import pytest
 import tiny_book
 from pypdf import PdfReader
 
-from statlib_tools.publish import copies, execution, links, site
-from statlib_tools.publish.contents import Book, BookError
+from statlib_tools.publish import build, links, workspace
+from statlib_tools.publish.book import outputs
+from statlib_tools.publish.book.contents import Book
+from statlib_tools.publish.errors import BookError
 
 pytestmark = pytest.mark.slow
 MEAN, SPREAD = "notebooks/chapters/03-mean", "notebooks/chapters/07-spread"
@@ -27,7 +29,7 @@ def original(tmp_path_factory):
 @pytest.fixture(scope="module")
 def built(original):
     out = original.parent / "网 站"
-    site.build(Book(original), out, print, pdf=True)
+    build.build_site(Book(original), out, print, pdf=True)
     return out
 
 
@@ -43,7 +45,7 @@ def text_of(path):
 
 def english_edition(root):
     book = Book(root)
-    site.build_edition(book, site.prepare(book, root.parent / "site", print), "en")
+    build.build_edition(book, build.prepare(book, root.parent / "site", print), "en")
     return root.parent / "site" / "en"
 
 
@@ -144,39 +146,39 @@ def test_the_chinese_must_show_the_english_numbers(root):
     notebook.cells = [notebook.cells[4] | {"source": source}]
     nbformat.write(nbformat.from_dict(notebook), root / f"{MEAN}.ipynb")
     with pytest.raises(BookError, match=r"differ in 2\.5, 2\.6"):
-        execution.with_outputs(Book(root)[MEAN], "zh")
+        outputs.with_outputs(Book(root)[MEAN], "zh")
 
 
 def test_a_cell_that_raises_is_named(root):
     change_cell(root / f"{MEAN}.ipynb", 4, source="1 / 0")
     with pytest.raises(BookError, match="03-mean.ipynb \\(zh\\), at '1 / 0': ZeroDivisionError"):
-        execution.with_outputs(Book(root)[MEAN], "zh")
+        outputs.with_outputs(Book(root)[MEAN], "zh")
 
 
 def test_outputs_are_cached_on_code_and_what_it_imports_but_not_on_prose(built, root, monkeypatch):
     tiny_book.append(root / f"{MEAN}.ipynb", "More.", "还有。")
     page = Book(root)[MEAN]
-    assert execution.is_cached(page, "zh")
-    used = json.loads(execution.entry(page, "zh").read_bytes())["uses"]
+    assert outputs.is_cached(page, "zh")
+    used = json.loads(outputs.entry(page, "zh").read_bytes())["uses"]
     assert "text.py" in used and "cli.py" not in used
     with monkeypatch.context() as patch:
-        digest = execution._digest
-        patch.setattr(execution, "_digest", lambda f: "new" if f.name == "text.py" else digest(f))
-        assert not execution.is_cached(page, "zh")
+        digest = outputs._digest
+        patch.setattr(outputs, "_digest", lambda f: "new" if f.name == "text.py" else digest(f))
+        assert not outputs.is_cached(page, "zh")
     change_cell(page.path, 4, source="print(2.5)")
-    assert not execution.is_cached(Book(root)[MEAN], "zh")
+    assert not outputs.is_cached(Book(root)[MEAN], "zh")
 
 
 def test_a_page_missing_from_the_contents_is_refused(root, tmp_path):
     shutil.copy(root / f"{MEAN}.ipynb", root / "notebooks/chapters/08-stray.ipynb")
     with pytest.raises(BookError, match="does not list 08-stray.ipynb"):
-        site.build(Book(root), tmp_path / "site", print)
+        build.build_site(Book(root), tmp_path / "site", print)
 
 
 def test_someone_elses_files_are_not_replaced(original, tmp_path):
     (tmp_path / "index.html").write_text("mine", encoding="utf-8")
     with pytest.raises(BookError, match="has its own index.html"):
-        site.build(Book(original), tmp_path, print)
+        build.build_site(Book(original), tmp_path, print)
     assert [file.read_text(encoding="utf-8") for file in tmp_path.iterdir()] == ["mine"]
 
 
@@ -199,12 +201,12 @@ def test_broken_links_are_found(tmp_path, markup, fault):
 
 def test_a_students_work_is_never_written_over(built, original, tmp_path):
     book = Book(original)
-    assert copies.provide_course(book, "en", tmp_path, print) == (3, 0)
+    assert workspace.provide_course(book, "en", tmp_path, print) == (3, 0)
     work = tmp_path / "exercises" / "03-mean.ipynb"
     work.write_text("my work", encoding="utf-8")
     (tmp_path / "chapters" / "03-mean.ipynb").unlink()
-    assert copies.provide_course(book, "en", tmp_path, print) == (1, 2)
-    assert copies.provide_course(book, "zh", tmp_path, print) == (3, 0)
+    assert workspace.provide_course(book, "en", tmp_path, print) == (1, 2)
+    assert workspace.provide_course(book, "zh", tmp_path, print) == (3, 0)
     assert work.read_text(encoding="utf-8") == "my work"
     spread = nbformat.read(tmp_path / "chapters" / "07-spread.zh.ipynb", 4)
     assert spread.cells[0].source.endswith("由定理 3.1, (3.1), 第 5 章。")

@@ -23,11 +23,13 @@ import pytest
 from bs4 import BeautifulSoup
 from chromium import DESKTOP, launch, serve, visit
 
-from statlib.course.markup import statements_in
 from statlib.text import LANGUAGES
-from statlib_tools.publish import assets, downloads
-from statlib_tools.publish.contents import Book, work_folder
-from statlib_tools.publish.inspection import faults_of
+from statlib_tools.publish.author.screenshots import faults_of
+from statlib_tools.publish.book import offers
+from statlib_tools.publish.book.contents import Book, work_folder
+from statlib_tools.publish.book.plain_markdown import statements_in
+from statlib_tools.publish.browser import assets
+from statlib_tools.publish.downloads.archive import write_wheel
 
 pytestmark = pytest.mark.slow
 BOOK = Book()
@@ -47,7 +49,7 @@ class Installation:
             "venv", vars=dict.fromkeys(["base", "platbase"], home / "环 境")
         )
         self.scripts, self.packages = Path(paths["scripts"]), Path(paths["purelib"])
-        with zipfile.ZipFile(downloads.write_wheel(home)) as wheel:
+        with zipfile.ZipFile(write_wheel(home)) as wheel:
             wheel.extractall(self.packages)
         # The libraries are borrowed. This line does not bring in the editable checkout.
         (self.packages / "borrowed.pth").write_text(sysconfig.get_path("purelib"), encoding="utf-8")
@@ -232,13 +234,11 @@ def test_the_site_offers_itself_and_the_package(site, installed):
     offered = [
         link["href"] for link in article(site / "en" / "downloads.html").select(".downloads a")
     ]
-    assert offered == [f"../downloads/{name}" for name in downloads.names(pdf=False)]
-    assert f"./{downloads.wheel_name()}[book]" in article(site / "zh" / "downloads.html").get_text()
-    with zipfile.ZipFile(site / "downloads" / downloads.ARCHIVE) as archive:
+    assert offered == [f"../downloads/{name}" for name in offers.names(pdf=False)]
+    assert f"./{offers.wheel_name()}[book]" in article(site / "zh" / "downloads.html").get_text()
+    with zipfile.ZipFile(site / "downloads" / offers.ARCHIVE) as archive:
         assert f"statistical-modelling-site/zh/{CHAPTER}.html" in archive.namelist()
-    first, again = (
-        folder / downloads.wheel_name() for folder in (installed.home, site / "downloads")
-    )
+    first, again = (folder / offers.wheel_name() for folder in (installed.home, site / "downloads"))
     with zipfile.ZipFile(first) as built, zipfile.ZipFile(again) as repacked:
         assert sorted(repacked.namelist()) == sorted(built.namelist())
 

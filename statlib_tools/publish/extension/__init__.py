@@ -7,14 +7,14 @@ import mdit_py_cjk_friendly  # noqa: F401  (importing it lets **bold** touch Chi
 from sphinx.application import Sphinx
 from sphinx.config import Config
 
-from statlib.course.markup import word
 from statlib.text import language, say, set_language
-from statlib_tools.publish import assets, interactive
-from statlib_tools.publish.contents import Book
-from statlib_tools.publish.contents import BookError as BookError
+from statlib_tools.publish.book.contents import Book
+from statlib_tools.publish.book.plain_markdown import word
+from statlib_tools.publish.browser import assets, files
+from statlib_tools.publish.browser.runtime import install_runtime
 from statlib_tools.publish.extension import (
     blocks,
-    pages,
+    frame,
     rebuilding,
     references,
     search,
@@ -50,9 +50,9 @@ def finish(app: Sphinx, error: Exception | None) -> None:
 
 
 def install_interactive(book: Book, folder: Path) -> None:
-    interactive.install(folder)
+    files.install(folder)
     if any(page.kind == "exercises" for page in book.pages):
-        interactive.install_runtime(folder, assets.node_modules())
+        install_runtime(folder, assets.node_modules())
 
 
 def setup(app: Sphinx) -> dict[str, Any]:
@@ -66,6 +66,6 @@ def setup(app: Sphinx) -> dict[str, Any]:
     app.add_html_theme("statlib", str(assets.THEME))
     app.connect("config-inited", configure, priority=100)
     app.connect("build-finished", finish, priority=600)
-    for part in sources, blocks, references, writer, pages, search, rebuilding:
+    for part in sources, blocks, references, writer, frame, search, rebuilding:
         part.setup(app)
     return {"env_version": 1}

@@ -17,8 +17,8 @@ from sphinx.util.docutils import SphinxDirective
 from sphinx.util.logging import getLogger
 from sphinx.util.nodes import make_refnode
 
-from statlib.course.markup import STATEMENTS, numbered, word
 from statlib.text import language, say
+from statlib_tools.publish.book.plain_markdown import STATEMENTS, numbered, word
 from statlib_tools.publish.extension.state import all_facts, book_of, facts
 
 logger = getLogger(__name__)

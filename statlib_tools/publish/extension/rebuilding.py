@@ -9,9 +9,10 @@ from sphinx.application import Sphinx
 from sphinx.environment import BuildEnvironment
 
 from statlib.text import language
-from statlib_tools.paths import LIBRARY, TOOLS
-from statlib_tools.publish import assets, execution, generated
-from statlib_tools.publish.contents import ROOT, Book, Page, location
+from statlib_tools.paths import BOOK, LIBRARY, TOOLS
+from statlib_tools.publish.book import inserts, outputs
+from statlib_tools.publish.book.contents import Book, Page, location
+from statlib_tools.publish.browser import assets
 from statlib_tools.publish.extension.state import Facts, all_facts, book_of, facts
 
 
@@ -27,21 +28,21 @@ def revision(book: Book) -> str:
         *LIBRARY.glob("course/**/*.py"),
         *assets.THEME.rglob("*"),
     ]
-    plan = [*book.root.glob("_*.yml"), *book.root.glob("book/*.bib"), ROOT / "package.json"]
+    plan = [*book.root.glob("_*.yml"), *book.root.glob("book/*.bib"), BOOK / "package.json"]
     return _digest([*code, *plan])
 
 
 def _fingerprint(book: Book, page: Page) -> str:
     files = [page.path]
-    if execution.needs_running(page, language()):
-        if not execution.is_cached(page, language()):
+    if outputs.needs_running(page, language()):
+        if not outputs.is_cached(page, language()):
             return ""
-        files.append(execution.entry(page, language()))
+        files.append(outputs.entry(page, language()))
     if page.stem == "downloads":
         return _digest(files) + " ".join(book.offers)
     if page.stem == "reference":
         files += LIBRARY.rglob("*.py")
-    elif generated.has_insertions(page):
+    elif inserts.has_insertions(page):
         files += [other.path for other in book.pages]
     return _digest(files)
 

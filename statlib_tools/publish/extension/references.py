@@ -10,8 +10,8 @@ from sphinx.util import docname_join
 from sphinx.util.logging import getLogger
 
 from statlib.text import language, say
-from statlib_tools.publish import reference
-from statlib_tools.publish.contents import location
+from statlib_tools.publish.book import reference
+from statlib_tools.publish.book.contents import location
 from statlib_tools.publish.extension.state import book_of, edition_url, facts
 
 logger = getLogger(__name__)

@@ -14,7 +14,8 @@ from pathlib import Path
 from docutils import nodes
 from sphinx.application import Sphinx
 
-from statlib_tools.publish.contents import BookError, location
+from statlib_tools.publish.book.contents import location
+from statlib_tools.publish.errors import BookError
 from statlib_tools.publish.extension.state import all_facts
 
 SKIPPED = ".katex-mathml, .headerlink, .cell_output, details.hide, textarea, button, summary"

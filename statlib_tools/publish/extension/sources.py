@@ -10,10 +10,13 @@ from sphinx.application import Sphinx
 from sphinx.util.logging import getLogger
 
 from statlib.text import language
-from statlib_tools.publish import execution, generated, interactive
-from statlib_tools.publish.authoring.checks import problems
-from statlib_tools.publish.authoring.drafts import METADATA
-from statlib_tools.publish.contents import BookError, Page
+from statlib_tools.publish.author.checks import problems
+from statlib_tools.publish.author.drafts import METADATA
+from statlib_tools.publish.book import inserts, outputs
+from statlib_tools.publish.book.contents import Page
+from statlib_tools.publish.browser.exercises import exercise_page
+from statlib_tools.publish.browser.explorers import explorer_html, is_explorer
+from statlib_tools.publish.errors import BookError
 from statlib_tools.publish.extension.state import book_of, shared_folder, shared_url
 
 logger = getLogger(__name__)
@@ -43,16 +46,16 @@ def read(app: Sphinx, docname: str, source: list[str]) -> None:
 
 
 def _chapter(app: Sphinx, page: Page) -> NotebookNode:
-    notebook = execution.with_outputs(page, language())
+    notebook = outputs.with_outputs(page, language())
     labels = book_of(app).labels(page, language())
-    for label, steps in generated.checked_steps(page).items():
+    for label, steps in inserts.checked_steps(page).items():
         if label not in labels:
             logger.warning(
                 f"{page.path.name}: a cell proves {label!r}, which the page does not state."
             )
         if not steps:
             logger.warning(f"{page.path.name}: the cell that proves {label!r} shows no derivation.")
-    generated.fill(notebook, book_of(app))
+    inserts.fill(notebook, book_of(app))
     for cell in notebook.cells:
         if cell.cell_type == "code" and not cell.outputs and SETTING_UP.fullmatch(cell.source):
             cell.metadata.setdefault("tags", ["hide-input"])
@@ -60,19 +63,17 @@ def _chapter(app: Sphinx, page: Page) -> NotebookNode:
 
 
 def _exercises(app: Sphinx, page: Page) -> NotebookNode:
-    made = execution.exercises(page, language())
+    made = outputs.exercises(page, language())
     folder, url = shared_folder(app), shared_url(app, page.docname)
-    text = interactive.exercise_page(made["sheet"], made["practice"], folder, url)
+    text = exercise_page(made["sheet"], made["practice"], folder, url)
     return new_notebook(cells=[new_markdown_cell(part) for part in re.split("\n(?=## )", text)])
 
 
 def _shown(app: Sphinx, page: Page, cell: NotebookNode) -> list[NotebookNode]:
     """A code cell with one form of each output, and then its figure, which has a caption."""
     for index, output in enumerate(cell.outputs):
-        if interactive.is_explorer(output):
-            markup = interactive.explorer_html(
-                output, shared_folder(app), shared_url(app, page.docname)
-            )
+        if is_explorer(output):
+            markup = explorer_html(output, shared_folder(app), shared_url(app, page.docname))
             cell.outputs[index] = new_output("display_data", {"text/html": markup})
         elif kind := next((kind for kind in RICHEST_FIRST if kind in output.get("data", {})), None):
             output.data = {kind: output.data[kind]}

@@ -6,7 +6,7 @@ from pathlib import Path
 from sphinx.application import Sphinx
 from sphinx.environment import BuildEnvironment
 
-from statlib_tools.publish.contents import Book, location
+from statlib_tools.publish.book.contents import Book, location
 
 
 @dataclass

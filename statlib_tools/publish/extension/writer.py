@@ -13,10 +13,10 @@ from sphinx.builders.html import StandaloneHTMLBuilder
 from sphinx.util.logging import getLogger
 from sphinx.writers.html5 import HTML5Translator
 
-from statlib.course.markup import word
 from statlib.text import language
-from statlib_tools.publish import katex
-from statlib_tools.publish.contents import location
+from statlib_tools.publish.book.contents import location
+from statlib_tools.publish.book.plain_markdown import word
+from statlib_tools.publish.extension import katex
 from statlib_tools.publish.extension.state import facts
 
 logger = getLogger(__name__)

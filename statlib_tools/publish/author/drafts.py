@@ -10,9 +10,9 @@ from nbclient.exceptions import CellExecutionError
 from nbformat import NotebookNode
 from PIL import Image
 
-from statlib_tools.publish.authoring import translations
-from statlib_tools.publish.authoring.checks import keeps_outputs
-from statlib_tools.publish.kernel import code_of, run_notebook
+from statlib_tools.publish.author import translations
+from statlib_tools.publish.author.checks import keeps_outputs
+from statlib_tools.publish.book.running import code_of, run_notebook
 
 METADATA = {
     "kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"},

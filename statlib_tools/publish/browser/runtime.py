@@ -4,8 +4,8 @@ import json
 from pathlib import Path
 
 import statlib
-from statlib_tools.publish.interactive.files import add_file, write_whole
-from statlib_tools.publish.interactive.libraries import archives, zipped
+from statlib_tools.publish.browser.files import add_file, write_whole
+from statlib_tools.publish.browser.libraries import archives, zipped
 
 # Some hosts do not serve .mjs as JavaScript, so those two are given another ending.
 PYODIDE = {

@@ -10,8 +10,11 @@ from docutils import nodes
 from sphinx.application import Sphinx
 
 from statlib.text import language, say
-from statlib_tools.publish import copies, interactive, katex
-from statlib_tools.publish.contents import TITLE, BookError, Page
+from statlib_tools.publish import workspace
+from statlib_tools.publish.book.contents import TITLE, Page
+from statlib_tools.publish.browser.files import SCRIPTS, STYLES
+from statlib_tools.publish.errors import BookError
+from statlib_tools.publish.extension import katex
 from statlib_tools.publish.extension.state import book_of, edition_url, facts, shared_url
 
 _HEADING = re.compile(r'<h2>(.*?)<a class="headerlink" href="(#[^"]+)"', re.DOTALL)
@@ -60,18 +63,18 @@ def fill_context(
         notebook=root + _write_notebook(app, here),
         in_site=app.config.statlib_in_site,
         fonts=[font for font, sign in _FONTS.items() if sign in body],
-        styles=[shared_url(app, docname) + name for name in interactive.STYLES if is_interactive],
-        scripts=[shared_url(app, docname) + name for name in interactive.SCRIPTS if is_interactive],
+        styles=[shared_url(app, docname) + name for name in STYLES if is_interactive],
+        scripts=[shared_url(app, docname) + name for name in SCRIPTS if is_interactive],
         revision=app.config.statlib_revision[:8],
     )
 
 
 def _write_notebook(app: Sphinx, page: Page) -> str:
-    name = f"_notebooks/{copies.file_name(page, language())}"
+    name = f"_notebooks/{workspace.file_name(page, language())}"
     path = Path(app.outdir, name)
     path.parent.mkdir(parents=True, exist_ok=True)
     try:
-        notebook = copies.student_notebook(book_of(app), page, language())
+        notebook = workspace.student_notebook(book_of(app), page, language())
     except BookError:  # reported when the page was read
         return name
     path.write_bytes(nbformat.writes(notebook).encode())

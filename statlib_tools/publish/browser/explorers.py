@@ -8,7 +8,7 @@ from xml.etree import ElementTree
 
 from statlib.course.explorer import METADATA_KEY
 from statlib.course.explorer_frames import PIXELS_PER_INCH, unpack
-from statlib_tools.publish.interactive.files import TEMPLATES, add_file
+from statlib_tools.publish.browser.files import TEMPLATES, add_file
 
 POINTS_PER_INCH = 72
 

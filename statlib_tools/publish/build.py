@@ -11,8 +11,13 @@ from hashlib import sha256
 from pathlib import Path
 
 from statlib.text import LANGUAGES, say
-from statlib_tools.publish import assets, downloads, execution, interactive, links
-from statlib_tools.publish.contents import Book, BookError, work_folder
+from statlib_tools.publish import links
+from statlib_tools.publish.book import offers, outputs
+from statlib_tools.publish.book.contents import Book, work_folder
+from statlib_tools.publish.browser import assets, files
+from statlib_tools.publish.browser.runtime import install_runtime
+from statlib_tools.publish.downloads import archive
+from statlib_tools.publish.errors import BookError
 from statlib_tools.publish.jobs import Report, side_by_side
 
 MARK = ".statlib-site"
@@ -21,9 +26,9 @@ OURS = (*PAGES, "downloads")
 SPHINX_LANGUAGE = {"en": "en", "zh": "zh_CN"}
 
 
-def build(book: Book, out: Path, report: Report, pdf: bool = False) -> None:
+def build_site(book: Book, out: Path, report: Report, pdf: bool = False) -> None:
     out = prepare(book, out, report)
-    execution.run_all(book.pages, LANGUAGES, report)
+    outputs.run_all(book.pages, LANGUAGES, report)
     report(say("Building both editions", "正在生成中英文两个版本"))
     side_by_side(lambda language: build_edition(book, out, language, pdf), LANGUAGES)
     finish(book, out, report, pdf)
@@ -46,10 +51,10 @@ def prepare(book: Book, out: Path, report: Report) -> Path:
             "正在准备字体、KaTeX 和浏览器端的 Python",
         )
     )
-    interactive.install(out / "_interactive")
+    files.install(out / "_interactive")
     modules = assets.node_modules()
     if any(page.kind == "exercises" for page in book.pages):
-        interactive.install_runtime(out / "_interactive", modules)
+        install_runtime(out / "_interactive", modules)
     entrance = (assets.THEME / "entrance.html").read_text(encoding="utf-8")
     entrance = entrance.replace("index.html", f"{book.pages[0].location}.html")
     (out / "index.html").write_text(entrance, encoding="utf-8")
@@ -70,7 +75,7 @@ def build_edition(book: Book, out: Path, language: str, pdf: bool = False) -> No
     settings = {
         "language": SPHINX_LANGUAGE[language],
         "statlib_only": book.only,
-        "statlib_offers": downloads.names(pdf),
+        "statlib_offers": offers.names(pdf),
         "statlib_in_site": True,
     }
     arguments = [book.root, out / language, state / "doctrees", json.dumps(settings)]
@@ -88,13 +93,13 @@ def build_edition(book: Book, out: Path, language: str, pdf: bool = False) -> No
 
 def finish(book: Book, out: Path, report: Report, pdf: bool = False) -> None:
     if pdf:
-        from statlib_tools.publish.pdf import print_volumes
+        from statlib_tools.publish.downloads.pdf import print_volumes
 
         report(say("Printing the PDFs", "正在生成 PDF"))
         side_by_side(lambda language: print_volumes(book, out, language), LANGUAGES)
     if any(page.stem == "downloads" for page in book.pages):
         report(say("Packing the downloads", "正在打包下载文件"))
-        downloads.pack(out, PAGES, downloads.names(pdf))
+        archive.pack(out, PAGES, offers.names(pdf))
     pages = [
         out / language / f"{page.location}.html" for language in LANGUAGES for page in book.pages
     ]

@@ -4,10 +4,11 @@ import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
-from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    from nbformat import NotebookNode
+from nbformat import NotebookNode
+from nbformat.v4 import new_code_cell, new_markdown_cell
+
+from statlib.course.editions import edition, language_setting
 
 STATEMENTS = {
     "theorem": "定理",
@@ -95,7 +96,7 @@ def _blocks(source: str) -> Iterator[Block]:
         yield Block("text", "\n".join(text))
 
 
-def statements_in(notebook: "NotebookNode") -> Iterator[Block]:
+def statements_in(notebook: NotebookNode) -> Iterator[Block]:
     """The theorems, definitions and examples of a one-language notebook."""
 
     def within(source: str) -> Iterator[Block]:
@@ -115,7 +116,7 @@ def _count(kind: str, chapter: str, counts: dict[str, int]) -> str:
     return numbered(chapter, counts[kind])
 
 
-def names_in(notebook: "NotebookNode", language: str, chapter: str = "") -> dict[str, str]:
+def names_in(notebook: NotebookNode, language: str, chapter: str = "") -> dict[str, str]:
     """What a reference to each label of a one-language notebook reads: "Theorem 4.1", "(4.2)"."""
     names: dict[str, str] = {}
     counts: dict[str, int] = {}
@@ -142,6 +143,41 @@ def names_in(notebook: "NotebookNode", language: str, chapter: str = "") -> dict
             number = _count("figure", chapter, counts)
             names[figure["name"]] = f"{word('figure', language)} {number}"
     return names
+
+
+def for_jupyter(
+    notebook: NotebookNode,
+    language: str,
+    chapter: str = "",
+    names: Mapping[str, str] | None = None,
+) -> NotebookNode:
+    """An edition that reads well in plain JupyterLab, which knows no MyST.
+
+    Theorems, equations and figures are numbered within `chapter`, as on the site. `names`
+    says what to call labels that are defined elsewhere, such as ``{"thm-05-blue": "Theorem 5.1"}``.
+    """
+    result = edition(notebook, language)
+    names = {**(names or {}), **names_in(result, language, chapter)}
+    counts: dict[str, int] = {}
+    cells, result.cells = result.cells, []
+    for cell in cells:
+        result.cells.append(cell)
+        if cell.cell_type == "markdown":
+            cell.source = plain_markdown(cell.source, language, names, chapter, counts)
+        if "hide-input" in cell.metadata.get("tags", []):
+            cell.metadata.setdefault("jupyter", {})["source_hidden"] = True
+        if figure := cell.metadata.pop("figure", None):
+            caption = (
+                f"**{names[figure['name']]}** {plain_markdown(figure[language], language, names)}"
+            )
+            result.cells.append(new_markdown_cell(caption, id=f"caption-{len(result.cells)}"))
+    code = [index for index, cell in enumerate(result.cells) if cell.cell_type == "code"]
+    if code and language != "en":
+        result.cells.insert(code[0], new_code_cell(language_setting(language), id="set-language"))
+    result.nbformat_minor = max(result.nbformat_minor, 5)  # the first with cell ids
+    for index, cell in enumerate(result.cells):
+        cell.setdefault("id", f"cell-{index}")
+    return result
 
 
 def plain_markdown(

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from playwright.sync_api import Browser, Error, sync_playwright
 
-from statlib_tools.publish.contents import BookError
+from statlib_tools.publish.errors import BookError
 
 NAMES = ("chromium", "chromium-browser", "google-chrome", "chrome", "msedge")
 

@@ -7,11 +7,11 @@ from itertools import groupby
 from nbformat import NotebookNode
 
 from statlib.course.editions import edition
-from statlib.course.markup import statements_in
 from statlib.text import language, say
-from statlib_tools.publish import downloads
-from statlib_tools.publish.contents import Book, Page
-from statlib_tools.publish.reference import reference
+from statlib_tools.publish.book import offers
+from statlib_tools.publish.book.contents import Book, Page
+from statlib_tools.publish.book.plain_markdown import statements_in
+from statlib_tools.publish.book.reference import reference
 
 MARKER = re.compile(r"<!-- insert: (\w+) -->")
 BAR = r"\|"  # a bare one would end a cell of the table
@@ -28,7 +28,7 @@ def fill(notebook: NotebookNode, book: Book) -> None:
         "contents": contents,
         "theorems": theorems,
         "reference": lambda _: reference(),
-        "downloads": lambda book: downloads.listing(book.offers),
+        "downloads": lambda book: offers.listing(book.offers),
     }
     for cell in notebook.cells:
         if cell.cell_type == "markdown":

@@ -7,7 +7,8 @@ from pathlib import Path
 import nbformat
 from nbformat import NotebookNode
 
-from statlib_tools.publish.authoring import numbers, translations
+from statlib_tools.publish.author import numbers, translations
+from statlib_tools.publish.book.quantities import printed_text
 
 FIGURE_FIELDS = ("name", "en", "zh", "alt_en", "alt_zh")
 
@@ -43,7 +44,7 @@ def _output_problems(notebook: NotebookNode) -> Iterator[tuple[NotebookNode, str
             yield cell, "It opts out of nbval; format its output so that it is the same everywhere."
         if any(out.get("name") == "stderr" or "ename" in out for out in cell.outputs):
             yield cell, "It shows a warning or an error."
-        if re.search(r"\d\.\d{11,}", numbers.printed_text(cell)):
+        if re.search(r"\d\.\d{11,}", printed_text(cell)):
             yield cell, "It prints digits that differ between machines; round them."
         missing = [key for key in FIGURE_FIELDS if not cell.metadata.get("figure", {}).get(key)]
         if missing and "plt.show()" in cell.source and "explore(" not in cell.source:

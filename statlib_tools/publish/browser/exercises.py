@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from statlib.text import language, say
-from statlib_tools.publish.interactive.files import TEMPLATES, add_file
+from statlib_tools.publish.browser.files import TEMPLATES, add_file
 
 LIBRARY_NAMES = {"scipy": "SciPy", "matplotlib": "Matplotlib", "sklearn": "scikit-learn"}
 IN_THE_BROWSER = {"numpy", "sympy", "mpmath"}

@@ -6,10 +6,11 @@ from pathlib import Path
 import nbformat
 from nbformat import NotebookNode
 
-from statlib.course.editions import edition, for_jupyter
+from statlib.course.editions import edition
 from statlib.text import speaking
-from statlib_tools.publish import execution, generated
-from statlib_tools.publish.contents import Book, Page
+from statlib_tools.publish.book import inserts, outputs
+from statlib_tools.publish.book.contents import Book, Page
+from statlib_tools.publish.book.plain_markdown import for_jupyter
 from statlib_tools.publish.jobs import Report
 
 MARK = ".statlib-course"  # by which `serve` knows a folder that `init` made
@@ -17,9 +18,9 @@ MARK = ".statlib-course"  # by which `serve` knows a folder that `init` made
 
 def student_notebook(book: Book, page: Page, language: str) -> NotebookNode:
     if page.kind == "exercises":
-        return nbformat.from_dict(execution.exercises(page, language)["practice"])
-    ready = not execution.needs_running(page, language) or execution.is_cached(page, language)
-    notebook = execution.with_outputs(page, language) if ready else edition(page.notebook, language)
+        return nbformat.from_dict(outputs.exercises(page, language)["practice"])
+    ready = not outputs.needs_running(page, language) or outputs.is_cached(page, language)
+    notebook = outputs.with_outputs(page, language) if ready else edition(page.notebook, language)
     for cell in notebook.cells:
         cell.metadata.pop("given", None)
         if cell.cell_type == "code" and not ready:
@@ -27,7 +28,7 @@ def student_notebook(book: Book, page: Page, language: str) -> NotebookNode:
         for output in cell.get("outputs", []):
             output.get("metadata", {}).pop("statlib_explorer", None)  # the site's frames
     with speaking(language):
-        generated.fill(notebook, book)
+        inserts.fill(notebook, book)
     return for_jupyter(notebook, language, page.prefix, _names(book, language))
 
 
@@ -57,7 +58,7 @@ def provide_course(book: Book, language: str, folder: Path, report: Report) -> t
     (folder / MARK).touch()
     pages = [page for page in book.pages if page.kind != "book"]
     missing = [page for page in pages if not (folder / file_name(page, language)).exists()]
-    execution.run_all([page for page in missing if page.kind == "exercises"], [language], report)
+    outputs.run_all([page for page in missing if page.kind == "exercises"], [language], report)
     written = sum(provide(book, page, language, folder) for page in missing)
     return written, len(pages) - written
 

@@ -9,7 +9,7 @@ from pathlib import Path
 import click
 
 from statlib.text import LANGUAGES, SETTING, say, set_language
-from statlib_tools.publish.authoring.commands import author
+from statlib_tools.cli.author import author
 
 FOLDER = click.Path(file_okay=False, path_type=Path)
 
@@ -34,7 +34,7 @@ language_option = click.option(
 
 @contextmanager
 def _plain_errors() -> Iterator[None]:
-    from statlib_tools.publish.contents import BookError
+    from statlib_tools.publish.errors import BookError
 
     try:
         yield
@@ -49,11 +49,11 @@ def _plain_errors() -> Iterator[None]:
 @click.option("--pdf", is_flag=True, help="Also print the book and its solutions (needs Chromium).")
 def build(out: Path, pdf: bool) -> None:
     """Build the site, for any static host: OUT/en/ and OUT/zh/."""
-    from statlib_tools.publish import site
-    from statlib_tools.publish.contents import Book
+    from statlib_tools.publish.book.contents import Book
+    from statlib_tools.publish.build import build_site
 
     with _plain_errors():
-        site.build(Book(), out, click.echo, pdf)
+        build_site(Book(), out, click.echo, pdf)
     click.echo(say(f"The site is in {out}", f"网站已生成：{out}"))
 
 
@@ -66,12 +66,13 @@ def build(out: Path, pdf: bool) -> None:
 @language_option
 def serve(port: int | None, no_browser: bool, folder: Path | None, language: str) -> None:
     """Open the book with JupyterLab beside it, on this computer only."""
-    from statlib_tools.publish import copies, serving
-    from statlib_tools.publish.contents import Book
+    from statlib_tools.publish import workspace
+    from statlib_tools.publish.book.contents import Book
+    from statlib_tools.publish.serve import serve_book
 
-    folder = folder or Path("." if Path(copies.MARK).is_file() else "my-work")
+    folder = folder or Path("." if Path(workspace.MARK).is_file() else "my-work")
     with _plain_errors():
-        serving.serve(Book(), folder, language, port, open_browser=not no_browser)
+        serve_book(Book(), folder, language, port, open_browser=not no_browser)
 
 
 @click.command()
@@ -79,11 +80,11 @@ def serve(port: int | None, no_browser: bool, folder: Path | None, language: str
 @language_option
 def init(folder: Path, language: str) -> None:
     """Make your own copy of the chapters and exercises. Files already there are kept."""
-    from statlib_tools.publish import copies
-    from statlib_tools.publish.contents import Book
+    from statlib_tools.publish import workspace
+    from statlib_tools.publish.book.contents import Book
 
     with _plain_errors():
-        new, kept = copies.provide_course(Book(), language, folder, click.echo)
+        new, kept = workspace.provide_course(Book(), language, folder, click.echo)
     click.echo(
         say(
             f"{folder}: {new} notebooks written, {kept} kept as they were.\n"
@@ -104,16 +105,16 @@ def init(folder: Path, language: str) -> None:
 )
 def preview(pages: tuple[str, ...], out: Path, look: bool) -> None:
     """Build only the PAGES whose names begin so: 04 is a chapter and its exercises."""
-    from statlib_tools.publish import site
-    from statlib_tools.publish.contents import Book
+    from statlib_tools.publish.book.contents import Book
+    from statlib_tools.publish.build import build_site
 
     with _plain_errors():
         book = Book(only=pages)
-        site.build(book, out, click.echo)
+        build_site(book, out, click.echo)
         chosen = [page for page in book.pages if page.stem.startswith(pages)]
         click.echo(f"Built {out / 'en' / chosen[0].location}.html, and the same under zh.")
         if look:
-            from statlib_tools.publish.inspection import inspect
+            from statlib_tools.publish.author.screenshots import inspect
 
             remarks = list(inspect(out, chosen, out / "pictures"))
             for is_fault, remark in remarks:

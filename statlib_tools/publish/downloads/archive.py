@@ -1,55 +1,16 @@
-"""What the site offers of itself: the PDFs, the package, and a copy to read offline."""
+"""Packing the package and a copy of the site to read offline."""
 
 import re
 import tempfile
 import zipfile
-from importlib.metadata import distribution, version
+from importlib.metadata import distribution
 from pathlib import Path
 
-from statlib.text import LANGUAGES, language, say
-from statlib_tools.publish.contents import INSTALLED, ROOT
+from statlib_tools.paths import BOOK, INSTALLED
+from statlib_tools.publish.book.offers import ARCHIVE, wheel_name
 from statlib_tools.publish.jobs import side_by_side
 
-ARCHIVE = "statistical-modelling-site.zip"
 TEXT = (".html", ".css", ".js", ".json", ".ipynb", ".svg", ".txt", ".wasm")  # worth compressing
-
-
-def wheel_name() -> str:
-    return f"statlib-{version('statlib')}-py3-none-any.whl"
-
-
-def pdf_name(language: str, solutions: bool = False) -> str:
-    return f"statistical-modelling-{'solutions-' * solutions}{language}.pdf"
-
-
-def names(pdf: bool) -> tuple[str, ...]:
-    volumes = [pdf_name(code, solutions) for code in LANGUAGES for solutions in (False, True)]
-    return (*volumes * pdf, wheel_name(), ARCHIVE)
-
-
-def listing(offered: tuple[str, ...]) -> str:
-    """The links of the downloads page, in the language in force."""
-    here, other = language(), say("zh", "en")
-    described = {
-        pdf_name(here): say("The book (PDF)", "全书（PDF）"),
-        pdf_name(here, True): say("Solutions to the exercises (PDF)", "习题解答（PDF）"),
-        pdf_name(other): say("The book in Chinese (PDF)", "英文版全书（PDF）"),
-        pdf_name(other, True): say("Solutions in Chinese (PDF)", "英文版习题解答（PDF）"),
-        wheel_name(): say(
-            "The package, with every notebook (wheel)", "程序包，含全部笔记本（wheel）"
-        ),
-        ARCHIVE: say("This site, to read offline (zip)", "本网站的离线版（zip）"),
-    }
-    items = [
-        f'<li><a href="../downloads/{name}" download>{words}</a></li>'
-        for name, words in described.items()
-        if name in offered
-    ]
-    links = f'<ul class="downloads">{"".join(items)}</ul>\n\n' * bool(items)
-    return links + (pdf_name(here) not in offered) * say(
-        "This copy of the site has no PDFs. `statlib build --pdf` makes one with every download.",
-        "这份网站不含 PDF。用 `statlib build --pdf` 生成的网站包含全部下载文件。",
-    )
 
 
 def pack(site: Path, folders: tuple[str, ...], offered: tuple[str, ...]) -> None:
@@ -70,7 +31,7 @@ def write_wheel(folder: Path) -> Path:
         from hatchling.builders.wheel import WheelBuilder
 
         with tempfile.TemporaryDirectory(dir=folder) as aside:
-            (built,) = WheelBuilder(str(ROOT)).build(directory=aside, versions=["standard"])
+            (built,) = WheelBuilder(str(BOOK)).build(directory=aside, versions=["standard"])
             return Path(built).replace(path)
     from wheel.wheelfile import WheelFile
 

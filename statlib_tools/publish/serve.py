@@ -21,8 +21,10 @@ from tornado import ioloop, web
 from traitlets.config import Config
 
 from statlib.text import LANGUAGES, SETTING, say, speaking
-from statlib_tools.publish import assets, copies
-from statlib_tools.publish.contents import Book, BookError, work_folder
+from statlib_tools.publish import workspace
+from statlib_tools.publish.book.contents import Book, work_folder
+from statlib_tools.publish.browser import assets
+from statlib_tools.publish.errors import BookError
 
 BOOK_URL = "/statlib/book/"  # the theme's script knows this address
 ANNOUNCEMENTS = "@jupyterlab/apputils-extension:announcements"
@@ -101,11 +103,15 @@ class OpenInLab(JupyterHandler):
         if page is None:
             raise web.HTTPError(404)
         loop = ioloop.IOLoop.current()
-        await loop.run_in_executor(None, copies.provide, self.book, page, language, self.folder)
-        self.redirect(f"/lab/tree/{quote(copies.file_name(page, language))}")
+        await loop.run_in_executor(None, workspace.provide, self.book, page, language, self.folder)
+        self.redirect(f"/lab/tree/{quote(workspace.file_name(page, language))}")
 
 
-def serve(book: Book, folder: Path, language: str, port: int | None, open_browser: bool) -> None:
+def serve_book(
+    book: Book, folder: Path, language: str, port: int | None, open_browser: bool
+) -> None:
+    book: Book, folder: Path, language: str, port: int | None, open_browser: bool
+) -> None:
     """Run until Ctrl+C. The reader's edition is built first, while JupyterLab already works."""
     folder, site, progress = folder.resolve(), work_folder() / "site", Progress()
     folder.mkdir(parents=True, exist_ok=True)
@@ -115,7 +121,7 @@ def serve(book: Book, folder: Path, language: str, port: int | None, open_browse
     except BookError as error:
         progress.error, start = str(error), "/lab/tree/exercises"
         click.echo(progress.error)
-        copies.provide_course(book, language, folder, click.echo)
+        workspace.provide_course(book, language, folder, click.echo)
 
     token = secrets.token_hex(24)
     server = _server(folder, port, token, start, open_browser)

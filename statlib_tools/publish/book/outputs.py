@@ -3,7 +3,6 @@
 import json
 import sys
 import tempfile
-from collections import Counter
 from collections.abc import Sequence
 from functools import cache
 from hashlib import sha256
@@ -18,10 +17,11 @@ from nbformat.v4 import new_code_cell, new_notebook
 from statlib.course.editions import edition
 from statlib.text import say
 from statlib_tools.paths import LIBRARY
-from statlib_tools.publish.authoring.numbers import SMALL, printed_text, quantities
-from statlib_tools.publish.contents import BookError, Page, work_folder
+from statlib_tools.publish.book.contents import Page, work_folder
+from statlib_tools.publish.book.quantities import different_numbers, printed_text
+from statlib_tools.publish.book.running import code_of, run_notebook
+from statlib_tools.publish.errors import BookError
 from statlib_tools.publish.jobs import Report, side_by_side
-from statlib_tools.publish.kernel import code_of, run_notebook
 
 LIBRARIES = ("numpy", "scipy", "pandas", "matplotlib", "sympy", "statsmodels", "scikit-learn")
 CELL_SECONDS = 900
@@ -104,23 +104,6 @@ def entry(page: Page, language: str) -> Path:
     folder = work_folder() / "outputs"
     folder.mkdir(exist_ok=True)
     return folder / f"{page.kind}-{page.stem}-{language}-{key}.json"
-
-
-def different_numbers(english: str, chinese: str) -> set[str]:
-    """A label may spell a small number out, or repeat one. No number may become another.
-
-    >>> different_numbers("within 2 SE: 95%", "两个标准误以内：95%")
-    set()
-    >>> sorted(different_numbers("df 3, 5, 5", "自由度 3, 3, 5"))
-    ['3', '5']
-    """
-    first, second = (
-        Counter(f"{'-' * number.negative}{number.value}" for number in quantities(text))
-        for text in (english, chinese)
-    )
-    if first - second and second - first:
-        return {*(first - second), *(second - first)}
-    return {n for n in first.keys() ^ second.keys() if not (n.isdigit() and int(n) <= SMALL)}
 
 
 def _cells(page: Page, language: str) -> list[str]:

@@ -8,8 +8,8 @@ import zipfile
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from statlib_tools.publish.contents import BookError
-from statlib_tools.publish.interactive.files import CACHE, HERE, fingerprint, write_whole
+from statlib_tools.publish.browser.files import CACHE, HERE, fingerprint, write_whole
+from statlib_tools.publish.errors import BookError
 
 NAMES = ("numpy", "mpmath", "sympy")
 WHEELS = HERE / "wheels.txt"

@@ -18,7 +18,7 @@ def author() -> None:
 @click.argument("draft", type=NEW)
 def edit(notebook: Path, draft: Path) -> None:
     """Write NOTEBOOK as MyST text to DRAFT, for any text editor."""
-    from statlib_tools.publish.authoring import drafts
+    from statlib_tools.publish.author import drafts
 
     if draft.exists():
         raise click.ClickException(f"{draft} exists already; save it or choose another name.")
@@ -32,7 +32,8 @@ def edit(notebook: Path, draft: Path) -> None:
 @click.option("--show", is_flag=True, help="Print what each code cell printed.")
 def save(source: Path, notebook: Path | None, translated: bool, show: bool) -> None:
     """Run SOURCE (a draft or a notebook), store it as NOTEBOOK and check it."""
-    from statlib_tools.publish.authoring import drafts, numbers
+    from statlib_tools.publish.author import drafts
+    from statlib_tools.publish.book.quantities import printed_text
 
     notebook = notebook or source.with_suffix(".ipynb")
     try:
@@ -41,7 +42,7 @@ def save(source: Path, notebook: Path | None, translated: bool, show: bool) -> N
         raise click.ClickException(str(error)) from None
     if show:
         for cell in saved.cells:
-            if printed := numbers.printed_text(cell):
+            if printed := printed_text(cell):
                 click.echo(f"--- {cell.source.splitlines()[0]}\n{printed.rstrip()}")
     _report([notebook])
 
@@ -54,7 +55,7 @@ def check(notebooks: tuple[Path, ...]) -> None:
 
 
 def _report(notebooks: list[Path]) -> None:
-    from statlib_tools.publish.authoring.checks import problems
+    from statlib_tools.publish.author.checks import problems
 
     if found := [problem for notebook in notebooks for problem in problems(notebook)]:
         raise click.ClickException("\n".join(["The notebook needs attention.", *found]))

@@ -14,21 +14,17 @@ from nbformat import NotebookNode
 from nbformat.v4.rwbase import rejoin_lines
 
 from statlib.course.editions import edition
-from statlib.course.markup import names_in
 from statlib.text import LANGUAGES
 from statlib_tools.paths import BOOK, INSTALLED
+from statlib_tools.publish.book.plain_markdown import names_in
+from statlib_tools.publish.errors import BookError
 
-ROOT = BOOK
 TITLE = {"en": "Statistical Modelling", "zh": "统计建模"}
-
-
-class BookError(Exception):
-    """Something that the user must put right; the message says what."""
 
 
 def work_folder() -> Path:
     """For everything that can be made again: npm packages, outputs, Sphinx's own state."""
-    usual = platformdirs.user_cache_path("statlib") if INSTALLED else ROOT / "_build"
+    usual = platformdirs.user_cache_path("statlib") if INSTALLED else BOOK / "_build"
     folder = Path(os.environ.get("STATLIB_CACHE") or usual).resolve()
     folder.mkdir(parents=True, exist_ok=True)
     return folder
@@ -106,7 +102,7 @@ class Book:
     """
 
     def __init__(
-        self, root: Path = ROOT, only: tuple[str, ...] = (), offers: tuple[str, ...] = ()
+        self, root: Path = BOOK, only: tuple[str, ...] = (), offers: tuple[str, ...] = ()
     ) -> None:
         self.root, self.only, self.offers = root, only, offers
         toc = yaml.safe_load((root / "_toc.yml").read_bytes())

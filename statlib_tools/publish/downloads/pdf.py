@@ -15,8 +15,10 @@ from pypdf.constants import PageLabelStyle
 from pypdf.generic import ArrayObject, NameObject
 
 from statlib_tools.paths import LIBRARY
-from statlib_tools.publish import assets, chromium, downloads
-from statlib_tools.publish.contents import TITLE, Book, Page
+from statlib_tools.publish.book import offers
+from statlib_tools.publish.book.contents import TITLE, Book, Page
+from statlib_tools.publish.browser import assets
+from statlib_tools.publish.downloads import chromium
 
 SCREEN_ONLY = ("index", "downloads", "reference")
 PRINT = assets.THEME / "print"
@@ -36,7 +38,7 @@ def print_volumes(book: Book, site: Path, language: str) -> None:
             tab.emulate_media(media="print")
             volume = _Volume(tab, url, language, solutions)
             body = [(page, _article(site, page, language, pages)) for page in pages]
-            volume.write(body, site / "downloads" / downloads.pdf_name(language, solutions))
+            volume.write(body, site / "downloads" / offers.pdf_name(language, solutions))
             tab.close()
 
 

@@ -8,9 +8,11 @@ from hashlib import sha256
 from pathlib import Path
 
 from statlib.text import say
-from statlib_tools.publish.contents import ROOT, BookError, work_folder
+from statlib_tools.paths import BOOK
+from statlib_tools.publish.book.contents import work_folder
+from statlib_tools.publish.errors import BookError
 
-THEME = ROOT / "book" / "theme"
+THEME = BOOK / "book" / "theme"
 TEXT_FONTS = ("source-serif-4", "source-sans-3", "source-code-pro")
 
 
@@ -30,7 +32,7 @@ def program(name: str) -> str:
 
 def node_modules() -> Path:
     """The installed packages. npm runs once, with the registry that the user configured."""
-    pins = (ROOT / "package.json").read_bytes()
+    pins = (BOOK / "package.json").read_bytes()
     folder = work_folder() / f"npm-{sha256(pins).hexdigest()[:10]}"
     if not folder.is_dir():
         # Installed aside and then renamed, so that a half-finished install is never used.
