@@ -110,8 +110,6 @@ class OpenInLab(JupyterHandler):
 def serve_book(
     book: Book, folder: Path, language: str, port: int | None, open_browser: bool
 ) -> None:
-    book: Book, folder: Path, language: str, port: int | None, open_browser: bool
-) -> None:
     """Run until Ctrl+C. The reader's edition is built first, while JupyterLab already works."""
     folder, site, progress = folder.resolve(), work_folder() / "site", Progress()
     folder.mkdir(parents=True, exist_ok=True)
