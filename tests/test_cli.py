@@ -2,7 +2,9 @@ import sys
 
 import pytest
 from click.testing import CliRunner
+from grading.classroom import assignment, hand_in, work
 
+from statlib.text import language
 from statlib_tools.cli import main
 
 
@@ -12,3 +14,30 @@ def test_a_missing_extra_is_named(command, monkeypatch, tmp_path):
     monkeypatch.setitem(sys.modules, "statlib_tools.publish.book.contents", None)
     result = CliRunner().invoke(main, command)
     assert result.exit_code == 1 and 'pip install ".[book]"' in result.output
+
+
+@pytest.mark.parametrize(
+    ("options", "system", "word"),
+    [
+        (["--lang", "zh"], "C", "已写入"),
+        (["--language", "zh"], "C", "已写入"),
+        ([], "zh_CN.UTF-8", "已写入"),
+        (["--lang", "en"], "zh_CN.UTF-8", "Wrote"),
+    ],
+)
+def test_new_speaks_the_chosen_language_or_the_computers(options, system, word, tmp_path):
+    runner = CliRunner(env={"STATLIB_LANG": None, "LC_ALL": system})
+    before = language()
+    assert word in runner.invoke(main, ["new", str(tmp_path / "hw"), *options]).output
+    assert language() == before
+
+
+@pytest.mark.parametrize(
+    ("absent", "hinted"), [("distributed", True), ("statlib_tools.grading.source", False)]
+)
+def test_the_cluster_extra_is_named_only_when_it_would_help(absent, hinted, monkeypatch, tmp_path):
+    arguments = [assignment(tmp_path), hand_in(tmp_path / "in", {"ann": work()})]
+    arguments += ["--out", tmp_path / "out", "--scheduler", "inproc://unused"]
+    monkeypatch.setitem(sys.modules, absent, None)
+    result = CliRunner().invoke(main, ["grade", *map(str, arguments)])
+    assert result.exit_code == 1 and ("[cluster]" in result.output) == hinted

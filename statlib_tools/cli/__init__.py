@@ -6,7 +6,7 @@ import click
 
 from statlib.text import say
 from statlib_tools.cli.book import COMMANDS as FOR_READERS
-from statlib_tools.grading.commands import COMMANDS as FOR_TEACHERS
+from statlib_tools.cli.teach import COMMANDS as FOR_TEACHERS
 
 
 class Commands(click.Group):
@@ -16,8 +16,12 @@ class Commands(click.Group):
         try:
             return super().invoke(context)
         except ModuleNotFoundError as missing:
-            reading = context.invoked_subcommand in {command.name for command in FOR_READERS}
-            extra = "book" if reading else "cluster"
+            if context.invoked_subcommand in {command.name for command in FOR_READERS}:
+                extra = "book"
+            elif missing.name in ("distributed", "dask"):
+                extra = "cluster"
+            else:
+                raise  # no extra would bring it
             raise click.ClickException(
                 say(
                     f"This needs {missing.name}, which is not installed. Install statlib again "

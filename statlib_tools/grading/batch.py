@@ -11,6 +11,7 @@ from typing import Any
 
 from tqdm import tqdm
 
+from statlib._base.files import write_whole
 from statlib.course import AssignmentError
 from statlib.course.recording import TEACHER
 from statlib.text import language, say
@@ -23,7 +24,7 @@ from statlib_tools.grading.platforms import Sender
 from statlib_tools.grading.roster import Person, Roster, read_roster
 from statlib_tools.grading.running.settings import Limits, Settings
 from statlib_tools.grading.source import Source
-from statlib_tools.grading.store import Store, write_whole
+from statlib_tools.grading.store import Store
 from statlib_tools.grading.updating import Record, Update
 from statlib_tools.grading.uploads import uploads
 from statlib_tools.grading.workers import workers

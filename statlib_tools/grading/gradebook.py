@@ -5,11 +5,12 @@ from datetime import datetime
 from functools import cached_property
 from typing import Any
 
+from statlib._base.files import write_whole
 from statlib.text import say, speaking
 from statlib_tools.grading import leads, pages, sheets
 from statlib_tools.grading.roster import Person, Roster
 from statlib_tools.grading.rows import Row, absent_modules
-from statlib_tools.grading.store import Store, write_whole
+from statlib_tools.grading.store import Store
 
 BULKY = ("picture", "shown", "causes")
 

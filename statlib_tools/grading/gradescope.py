@@ -13,8 +13,7 @@ from statlib_tools.grading.notices import about_mark, about_problem, about_refus
 from statlib_tools.grading.running.processes import CannotConfine
 from statlib_tools.grading.running.settings import CONFINED, UNCONFINED, Limits
 from statlib_tools.grading.source import Source, read_source
-from statlib_tools.grading.wheel import student_wheel, zipped
-from statlib_tools.paths import LIBRARY, TOOLS
+from statlib_tools.packing import wheel_name, wheel_of, zipped
 
 SETUP = """#!/usr/bin/env bash
 set -euo pipefail
@@ -32,7 +31,7 @@ exec /opt/statlib/bin/python -m statlib_tools.grading.gradescope /autograder
 
 
 def autograder(source: Source, limits: Limits, unconfined: bool, packages: list[str]) -> bytes:
-    wheel, content = student_wheel((LIBRARY, TOOLS))
+    wheel = wheel_name()
     settings = {"language": language(), "seconds": limits.seconds, "memory": limits.memory}
     python = f"{sys.version_info.major}.{sys.version_info.minor}"
     return zipped(
@@ -41,7 +40,7 @@ def autograder(source: Source, limits: Limits, unconfined: bool, packages: list[
             "run_autograder": RUN.encode(),
             "requirements.txt": "".join(f"{package}\n" for package in packages).encode(),
             "settings.json": json.dumps(settings | {"unconfined": unconfined}).encode(),
-            wheel: content,
+            wheel: wheel_of("tools"),
             "assignment/solution.ipynb": source.path.read_bytes(),
             **{f"assignment/{name}": data for name, data in source.files.items()},
         }

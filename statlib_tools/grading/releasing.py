@@ -9,6 +9,7 @@ from typing import Any
 
 from tqdm import tqdm
 
+from statlib._base.files import write_whole
 from statlib.course import AssignmentError, copy_for_marks
 from statlib.course.copies import new_cell
 from statlib.course.keys import MANUAL
@@ -17,9 +18,9 @@ from statlib_tools.grading.grader import Plan, libraries_in
 from statlib_tools.grading.roster import Roster
 from statlib_tools.grading.running.settings import CONFINED, UNCONFINED, Limits, Settings
 from statlib_tools.grading.source import Source
-from statlib_tools.grading.store import file_name, write_whole
-from statlib_tools.grading.wheel import student_wheel
+from statlib_tools.grading.store import file_name
 from statlib_tools.grading.workers import Workers, workers
+from statlib_tools.packing import wheel_name, wheel_of
 
 HAS_BEEN_RUN = re.compile(rb'"execution_count":\s*\d')
 TRIAL_IDS = [f"trial-{number}" for number in range(1, 21)]  # for when there is no roster
@@ -171,7 +172,7 @@ def release(
         )
     students = [person.student for person in roster.people]
     solutions = rehearse(source, students, limits, jobs, tell)
-    wheel, content = student_wheel()
+    wheel = wheel_name()
     copies = {}
     recipients: list[str | None] = [*students] or [None]
     for student in recipients:
@@ -190,6 +191,6 @@ def release(
                     f"{out / name} 中已有作答。请移走它，或另选 --out。",
                 )
             )
-    for name, data in {**copies, **source.files, wheel: content}.items():
+    for name, data in {**copies, **source.files, wheel: wheel_of("library")}.items():
         write_whole(out / name, data)
     return [out / name for name in copies]

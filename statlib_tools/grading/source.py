@@ -1,6 +1,5 @@
 """The teacher's notebook, and the data files that go with it."""
 
-import os
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath, PureWindowsPath
 from typing import Any
@@ -8,7 +7,7 @@ from typing import Any
 from statlib.course import AssignmentError, declared_files
 from statlib.course.editions import languages_of
 from statlib.course.markers import split
-from statlib.text import LANGUAGES, SETTING, language, say
+from statlib.text import LANGUAGES, language, say
 from statlib_tools.grading import notebooks
 from statlib_tools.grading.running.settings import MB
 from statlib_tools.paths import BOOK
@@ -34,9 +33,8 @@ class Source:
 
     @property
     def language(self) -> str:
-        """The teacher's language: the setting if there is one, and otherwise the notebook's."""
-        chosen = os.environ.get(SETTING) or self.bilingual
-        return language() if chosen else notebooks.written_in(self.cells)
+        """The notebook's language, or the one in force if it has both."""
+        return language() if self.bilingual else notebooks.written_in(self.cells)
 
     @property
     def is_public(self) -> bool:

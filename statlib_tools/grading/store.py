@@ -2,10 +2,8 @@
 
 import hashlib
 import json
-import os
 import re
 import shutil
-import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -13,6 +11,7 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
+from statlib._base.files import write_whole
 from statlib.text import say
 
 FORMAT = 1
@@ -28,21 +27,6 @@ def file_name(student: str) -> str:
     ('%2E.%2Fa', '张三')
     """
     return UNSAFE.sub(lambda found: f"%{ord(found[0]):02X}", student)
-
-
-def write_whole(path: Path, content: bytes, *, durable: bool = False) -> None:
-    """Replace a file in one step, so that a crash leaves the old one or the new, never half."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{uuid.uuid4().hex}.part")
-    try:
-        with draft.open("wb") as file:
-            file.write(content)
-            if durable:
-                file.flush()
-                os.fsync(file.fileno())
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
 
 
 def read(path: Path) -> dict[str, Any] | None:

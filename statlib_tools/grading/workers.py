@@ -88,15 +88,8 @@ def workers(plan: Plan, jobs: int, scheduler: str | None = None) -> Iterator[Wor
 
 
 def cluster(address: str) -> Any:
-    try:
-        from distributed import Client
-    except ImportError:
-        raise ValueError(
-            say(
-                "--scheduler needs Dask: pip install distributed",
-                "--scheduler 需要 Dask：pip install distributed",
-            )
-        ) from None
+    from distributed import Client
+
     client = Client(address, timeout=20, set_as_default=False)
     try:
         client.wait_for_workers(1, timeout=60)

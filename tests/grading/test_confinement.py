@@ -31,7 +31,7 @@ from statlib_tools.grading.running import processes
 from statlib_tools.grading.running.readable import around, hidden_within
 from statlib_tools.grading.running.settings import CONFINED, MB, NAMESPACES, UNCONFINED, Limits
 from statlib_tools.grading.source import BOOK, read_source
-from statlib_tools.grading.wheel import student_wheel
+from statlib_tools.packing import wheel_of
 
 LIMITS = Limits(seconds=5, memory=150 * MB, disk=4 * MB, tasks=8, files=500)
 # In two halves, so that the notebook which searches its own memory does not find its own text.
@@ -198,7 +198,7 @@ def test_a_childs_memory_holds_neither_the_solution_nor_a_classmates_work(confin
 def test_an_installed_book_is_hidden_though_it_lies_within_the_package(tmp_path, level):
     require(level)
     site = tmp_path / "site-packages"
-    zipfile.ZipFile(save(tmp_path / "w.zip", student_wheel()[1])).extractall(site)
+    zipfile.ZipFile(save(tmp_path / "w.zip", wheel_of("tools"))).extractall(site)
     book = save(
         site / "statlib_tools" / "_book" / "notebooks" / "exercises" / "04.ipynb", "solutions"
     )

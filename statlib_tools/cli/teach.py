@@ -9,25 +9,27 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from statlib.text import LANGUAGES, say, speaking
-from statlib.text import language as current_language
+from statlib._base.files import write_whole
+from statlib.text import say, speaking
+from statlib_tools.cli.options import (
+    FILE,
+    FOLDER,
+    language_option,
+    language_was_chosen,
+    plain_errors,
+)
 from statlib_tools.grading.running.settings import CONFINED, MB, UNCONFINED, Limits
 
 if TYPE_CHECKING:
     from statlib_tools.grading.gradebook import Gradebook
     from statlib_tools.grading.source import Source
 
-FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
-FOLDER = click.Path(file_okay=False, path_type=Path)
 GRADED = click.Path(exists=True, file_okay=False, path_type=Path)
 POSITIVE = click.FloatRange(0, 10**6, min_open=True)
 MOST_NOTICES = 20
 
 source_argument = click.argument("source", type=FILE)
 roster_option = click.option("--roster", type=FILE, help="CSV or Excel file with a student column.")
-language_option = click.option(
-    "--language", type=click.Choice(LANGUAGES), help="Language of messages and pages."
-)
 jobs_option = click.option(
     "--jobs", type=click.IntRange(1, 512), help="Notebooks to run at once.  [default: all cores]"
 )
@@ -61,26 +63,13 @@ def cores() -> int:
 
 
 @contextmanager
-def plain_errors() -> Iterator[None]:
-    from statlib_tools.grading.notices import about_refusal
-    from statlib_tools.grading.running.processes import CannotConfine
-
-    try:
-        yield
-    except CannotConfine as why:
-        raise click.ClickException(about_refusal(str(why))) from None
-    except (ValueError, OSError) as error:
-        raise click.ClickException(str(error)) from None
-
-
-@contextmanager
-def working_on(path: Path, language: str | None) -> Iterator["Source"]:
+def working_on(path: Path, language: str) -> Iterator["Source"]:
     """The teacher's notebook, with messages in its language unless another is asked for."""
     from statlib_tools.grading.source import read_source
 
     with plain_errors():
         source = read_source(path)
-    with speaking(language or source.language), plain_errors():
+    with speaking(language if language_was_chosen() else source.language), plain_errors():
         yield source
 
 
@@ -89,7 +78,7 @@ def graded_in(folder: Path) -> Iterator[None]:
     from statlib_tools.grading.store import Store
 
     with plain_errors():
-        spoken = (Store(folder).course() or {}).get("language", current_language())
+        spoken = (Store(folder).course() or {}).get("language", say("en", "zh"))
     with speaking(spoken), plain_errors():
         yield
 
@@ -108,13 +97,13 @@ def tell(text: str) -> None:
 @click.argument("notebook", type=click.Path(dir_okay=False, path_type=Path))
 @click.option("--from", "chapter", metavar="CHAPTER", help="Start from a chapter's exercises.")
 @language_option
-def new(notebook: Path, chapter: str | None, language: str | None) -> None:
+def new(notebook: Path, chapter: str | None, language: str) -> None:
     """Start an assignment from a template, or from the book's exercises."""
     from statlib_tools.grading.releasing import public_warning
     from statlib_tools.grading.starting import start
 
     path = notebook if notebook.suffix == ".ipynb" else notebook.with_name(f"{notebook.name}.ipynb")
-    with speaking(language or current_language()), plain_errors():
+    with plain_errors():
         start(path, chapter)
         if chapter:
             tell(public_warning())
@@ -137,7 +126,7 @@ def release(
     source: Path,
     out: Path,
     roster: Path | None,
-    language: str | None,
+    language: str,
     jobs: int | None,
     timeout: float,
     memory: int,
@@ -186,17 +175,21 @@ def grade(
     timeout: float,
     memory: int,
     unconfined: bool,
-    language: str | None,
+    language: str,
     **others: Any,
 ) -> None:
     """Grade a folder, a zip or one notebook; write grades, feedback and a report."""
     from statlib_tools.grading.batch import Batch, Options
+    from statlib_tools.grading.notices import about_refusal
+    from statlib_tools.grading.running.processes import CannotConfine
 
     levels = [UNCONFINED] if unconfined else CONFINED
     options = Options(levels, Limits(timeout, memory * MB), jobs or cores(), **others)
     with working_on(source, language) as assignment:
         try:
             summarise(Batch(assignment, submissions, out, options).run(tell))
+        except CannotConfine as why:
+            raise click.ClickException(about_refusal(str(why))) from None
         except KeyboardInterrupt:
             tell(
                 say(
@@ -291,12 +284,11 @@ def gradescope(
     timeout: float,
     memory: int,
     unconfined: bool,
-    language: str | None,
+    language: str,
 ) -> None:
     """Write a Gradescope autograder. It holds the solution, so it is not for students."""
     from statlib_tools.grading.gradescope import autograder
     from statlib_tools.grading.releasing import rehearse
-    from statlib_tools.grading.store import write_whole
 
     with working_on(source, language) as assignment:
         limits = Limits(timeout, memory * MB)
