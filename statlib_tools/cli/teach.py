@@ -18,10 +18,10 @@ from statlib_tools.cli.options import (
     language_was_chosen,
     plain_errors,
 )
-from statlib_tools.grading.running.settings import CONFINED, MB, UNCONFINED, Limits
+from statlib_tools.grading.sandbox.limits import CONFINED, MB, UNCONFINED, Limits
 
 if TYPE_CHECKING:
-    from statlib_tools.grading.gradebook import Gradebook
+    from statlib_tools.grading.marks.gradebook import Gradebook
     from statlib_tools.grading.source import Source
 
 GRADED = click.Path(exists=True, file_okay=False, path_type=Path)
@@ -75,7 +75,7 @@ def working_on(path: Path, language: str) -> Iterator["Source"]:
 
 @contextmanager
 def graded_in(folder: Path) -> Iterator[None]:
-    from statlib_tools.grading.store import Store
+    from statlib_tools.grading.marks.store import Store
 
     with plain_errors():
         spoken = (Store(folder).course() or {}).get("language", say("en", "zh"))
@@ -99,8 +99,8 @@ def tell(text: str) -> None:
 @language_option
 def new(notebook: Path, chapter: str | None, language: str) -> None:
     """Start an assignment from a template, or from the book's exercises."""
-    from statlib_tools.grading.releasing import public_warning
-    from statlib_tools.grading.starting import start
+    from statlib_tools.grading.new import start
+    from statlib_tools.grading.release import public_warning
 
     path = notebook if notebook.suffix == ".ipynb" else notebook.with_name(f"{notebook.name}.ipynb")
     with plain_errors():
@@ -132,12 +132,12 @@ def release(
     memory: int,
 ) -> None:
     """Check an assignment, and write the students' copies without the solution."""
-    from statlib_tools.grading import releasing
-    from statlib_tools.grading.roster import Roster, read_roster
+    from statlib_tools.grading.intake.roster import Roster, read_roster
+    from statlib_tools.grading.release import write_handout
 
     with working_on(source, language) as assignment:
         people, limits = read_roster(roster) if roster else Roster(), Limits(timeout, memory * MB)
-        copies = releasing.release(assignment, out, people, limits, jobs or cores(), tell)
+        copies = write_handout(assignment, out, people, limits, jobs or cores(), tell)
         what = copies[0].name + (f" … {copies[-1].name} ({len(copies)})" if copies[1:] else "")
         tell(
             say(
@@ -179,9 +179,9 @@ def grade(
     **others: Any,
 ) -> None:
     """Grade a folder, a zip or one notebook; write grades, feedback and a report."""
-    from statlib_tools.grading.batch import Batch, Options
-    from statlib_tools.grading.notices import about_refusal
-    from statlib_tools.grading.running.processes import CannotConfine
+    from statlib_tools.grading.grade import Batch, Options
+    from statlib_tools.grading.sandbox.processes import CannotConfine
+    from statlib_tools.grading.wording import about_refusal
 
     levels = [UNCONFINED] if unconfined else CONFINED
     options = Options(levels, Limits(timeout, memory * MB), jobs or cores(), **others)
@@ -230,7 +230,7 @@ def mark(folder: Path, port: int, no_browser: bool) -> None:
     """Mark written answers and figures, or change any mark, in your browser."""
     import webbrowser
 
-    from statlib_tools.grading.marking_page import MarkingServer
+    from statlib_tools.grading.reports.marking_server import MarkingServer
 
     with graded_in(folder), MarkingServer(folder, port) as server:
         tell(say(f"Mark at {server.url}\nCtrl-C stops.", f"请打开 {server.url}\n按 Ctrl-C 结束。"))
@@ -255,9 +255,9 @@ def override(
     folder: Path, student: str, question: str, points: float | None, comment: str, withdraw: bool
 ) -> None:
     """Set one student's mark for one question. Regrading keeps it."""
-    from statlib_tools.grading.gradebook import Gradebook
-    from statlib_tools.grading.sheets import number
-    from statlib_tools.grading.store import Store
+    from statlib_tools.grading.marks.gradebook import Gradebook
+    from statlib_tools.grading.marks.store import Store
+    from statlib_tools.grading.reports.sheets import number
 
     if withdraw == (points is not None):
         raise click.UsageError("Give either POINTS or --withdraw.")
@@ -288,7 +288,7 @@ def gradescope(
 ) -> None:
     """Write a Gradescope autograder. It holds the solution, so it is not for students."""
     from statlib_tools.grading.gradescope import autograder
-    from statlib_tools.grading.releasing import rehearse
+    from statlib_tools.grading.release import rehearse
 
     with working_on(source, language) as assignment:
         limits = Limits(timeout, memory * MB)

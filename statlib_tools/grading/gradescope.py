@@ -7,12 +7,12 @@ from pathlib import Path
 from typing import Any
 
 from statlib.text import language, say, speaking
-from statlib_tools.grading import pages
-from statlib_tools.grading.batch import Batch, Options
-from statlib_tools.grading.notices import about_mark, about_problem, about_refusal
-from statlib_tools.grading.running.processes import CannotConfine
-from statlib_tools.grading.running.settings import CONFINED, UNCONFINED, Limits
+from statlib_tools.grading.grade import Batch, Options
+from statlib_tools.grading.reports import pages
+from statlib_tools.grading.sandbox.limits import CONFINED, UNCONFINED, Limits
+from statlib_tools.grading.sandbox.processes import CannotConfine
 from statlib_tools.grading.source import Source, read_source
+from statlib_tools.grading.wording import about_mark, about_problem, about_refusal
 from statlib_tools.packing import wheel_name, wheel_of, zipped
 
 SETUP = """#!/usr/bin/env bash

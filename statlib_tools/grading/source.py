@@ -9,7 +9,7 @@ from statlib.course.editions import languages_of
 from statlib.course.markers import split
 from statlib.text import LANGUAGES, language, say
 from statlib_tools.grading import notebooks
-from statlib_tools.grading.running.settings import MB
+from statlib_tools.grading.sandbox.limits import MB
 from statlib_tools.paths import BOOK
 
 EXERCISES = BOOK / "notebooks" / "exercises"

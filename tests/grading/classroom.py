@@ -15,8 +15,8 @@ import pytest
 from click.testing import CliRunner
 
 from statlib_tools.cli import main
-from statlib_tools.grading.running.processes import CannotConfine, Template
-from statlib_tools.grading.running.settings import Settings
+from statlib_tools.grading.sandbox.limits import Settings
+from statlib_tools.grading.sandbox.processes import CannotConfine, Template
 
 SETUP = """import numpy as np
 from statlib.course import Assignment

@@ -10,10 +10,11 @@ from grading.classroom import POINTS, notebook, save, work, zipped
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from statlib_tools.grading import notebooks, uploads
-from statlib_tools.grading.collecting import choose, collect
-from statlib_tools.grading.roster import Person, Roster
-from statlib_tools.grading.store import file_name
+from statlib_tools.grading import notebooks
+from statlib_tools.grading.intake import archives
+from statlib_tools.grading.intake.owners import choose, collect
+from statlib_tools.grading.intake.roster import Person, Roster
+from statlib_tools.grading.marks.store import file_name
 
 quick = settings(derandomize=True, deadline=None, max_examples=60)
 
@@ -26,7 +27,7 @@ def chosen(tmp_path, content, people=()):
     """Each student's label or problem, from a zip's bytes or from a folder."""
     given = save(tmp_path / "download.zip", content) if isinstance(content, bytes) else content
     (tmp_path / "scratch").mkdir(exist_ok=True)
-    found = uploads.uploads(given, tmp_path / "scratch", set())
+    found = archives.uploads(given, tmp_path / "scratch", set())
     result = {}
     for submission in collect(found, Roster(people), ["hw1"])[0]:
         _, cells, problem = choose(submission, "hw1", POINTS)
@@ -94,7 +95,7 @@ def test_chaoxing_with_names_in_gbk(tmp_path):
         {"02023001-张三.zip": inner, "02023002-买买提-艾力.zip": zipped({"a.ipynb": marked("b")})}
     )
     assert chosen(tmp_path, download) == {"02023001": "nested", "02023002": "b"}
-    labels = [u.label for u in uploads.uploads(tmp_path / "download.zip", tmp_path, set())]
+    labels = [u.label for u in archives.uploads(tmp_path / "download.zip", tmp_path, set())]
     assert labels[0] == "02023001-张三.zip/作业.zip/第一次作业.ipynb"
     save(tmp_path / "in" / "班级1-作业1(附件).zip", download)
     assert chosen(tmp_path, tmp_path / "in") == {"02023001": "nested", "02023002": "b"}
@@ -158,8 +159,8 @@ def test_the_latest_notebook_for_this_assignment_counts(tmp_path):
 
 
 def test_bad_archives_cost_only_their_sender(tmp_path, monkeypatch):
-    monkeypatch.setattr(uploads, "MOST_NOTEBOOK", 2**20)
-    monkeypatch.setattr(uploads, "MOST_INNER_FILES", 50)
+    monkeypatch.setattr(archives, "MOST_NOTEBOOK", 2**20)
+    monkeypatch.setattr(archives, "MOST_INNER_FILES", 50)
     deep, wide = zipped({"hw1.ipynb": work()}), zipped({"a.txt": ""})
     for _ in range(4):
         deep = zipped({"a.zip": deep})
@@ -220,7 +221,7 @@ def test_an_id_is_one_file_name_of_its_own(first, second):
 @quick
 @given(st.text("ab_-/.( )1张", max_size=25))
 def test_a_notebook_of_any_name_belongs_to_someone(name):
-    parts = uploads.member_parts(zipfile.ZipInfo(name + ".ipynb"))
-    upload = uploads.Upload(parts, datetime.min, problem="unread")
+    parts = archives.member_parts(zipfile.ZipInfo(name + ".ipynb"))
+    upload = archives.Upload(parts, datetime.min, problem="unread")
     (submission,), strays = collect([upload], Roster(), ["hw1"])
     assert submission.person.student and not strays

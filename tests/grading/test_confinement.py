@@ -26,10 +26,10 @@ from grading.classroom import (
     work,
 )
 
-from statlib_tools.grading.batch import Batch, Options
-from statlib_tools.grading.running import processes
-from statlib_tools.grading.running.readable import around, hidden_within
-from statlib_tools.grading.running.settings import CONFINED, MB, NAMESPACES, UNCONFINED, Limits
+from statlib_tools.grading.grade import Batch, Options
+from statlib_tools.grading.sandbox import processes
+from statlib_tools.grading.sandbox.limits import CONFINED, MB, NAMESPACES, UNCONFINED, Limits
+from statlib_tools.grading.sandbox.readable import around, hidden_within
 from statlib_tools.grading.source import BOOK, read_source
 from statlib_tools.packing import wheel_of
 
@@ -210,7 +210,7 @@ def test_an_installed_book_is_hidden_though_it_lies_within_the_package(tmp_path,
     }
     arguments = [assignment(tmp_path / "t"), hand_in(tmp_path / "in", notebooks), "--out", "out"]
     program = (
-        "import statlib_tools.grading.running.settings as s, statlib_tools.cli as c; "
+        "import statlib_tools.grading.sandbox.limits as s, statlib_tools.cli as c; "
         f"s.CONFINED[:] = [{level!r}]; c.main()"
     )
     environment = os.environ | {"PYTHONPATH": str(site)}

@@ -14,8 +14,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from statlib.course.variants import stream
-from statlib_tools.grading import leads, markup
-from statlib_tools.grading.marking_page import MarkingServer
+from statlib_tools.grading.reports import copying, safe_html
+from statlib_tools.grading.reports.marking_server import MarkingServer
 
 PIECES = [
     *("<script>", "<img src=x onerror=y>", "<a href='javascript:x'>", "<style>", "<svg>", "</td>"),
@@ -46,25 +46,31 @@ class Active(HTMLParser):
 @given(st.lists(st.sampled_from(PIECES), max_size=7).map("".join))
 def test_a_students_text_never_becomes_active(text):
     shown = [
-        markup.output(kind, text) for kind in ("text/html", "text/latex", "text/plain", "image/png")
+        safe_html.output(kind, text)
+        for kind in ("text/html", "text/latex", "text/plain", "image/png")
     ]
-    for page in [*shown, markup.code(text), markup.prose(f"${text}$"), markup.message(text)]:
+    for page in [
+        *shown,
+        safe_html.code(text),
+        safe_html.prose(f"${text}$"),
+        safe_html.message(text),
+    ]:
         assert Active(page).found == []
 
 
 @pytest.mark.parametrize("opening", ["{", "\\sqrt", "x^{", "\\left(", "\\hat", "\\frac1", "'"])
 @pytest.mark.parametrize("depth", [190, 399, 5000])
 def test_deeply_nested_mathematics_cannot_crash_the_grader(opening, depth):
-    assert markup.mathml(opening * depth + " x" + "}" * opening.count("{") * depth)
+    assert safe_html.mathml(opening * depth + " x" + "}" * opening.count("{") * depth)
 
 
 def test_tables_mathematics_and_pasted_pictures_are_shown():
-    assert "<td>1</td>" in markup.output(
+    assert "<td>1</td>" in safe_html.output(
         "text/html", "<table><tr><td onclick=x>1</td></tr></table>"
     )
-    assert "<mfrac>" in markup.output("text/html", r"<p>\(\frac{1}{2}\)</p>")
-    assert "<mfrac>" in markup.prose(r"$$\frac{1}{2}$$")
-    assert "base64,AAAA" in markup.prose(
+    assert "<mfrac>" in safe_html.output("text/html", r"<p>\(\frac{1}{2}\)</p>")
+    assert "<mfrac>" in safe_html.prose(r"$$\frac{1}{2}$$")
+    assert "base64,AAAA" in safe_html.prose(
         "![](attachment:a%20b.png)", {"a b.png": ["image/png", "AAAA"]}
     )
 
@@ -75,9 +81,9 @@ def test_rounded_wrong_answers_in_a_large_class_are_not_leads():
         f"s{i}": {"q": {"status": "wrong", "expected": [x], "numbers": [round(y, 3)]}}
         for i, (x, y) in enumerate(rng.normal(size=(1000, 2)).tolist())
     }
-    assert leads.borrowed_answers(marks) == []
+    assert copying.borrowed_answers(marks) == []
     marks["s1"]["q"]["numbers"] = marks["s2"]["q"]["expected"]
-    assert leads.borrowed_answers(marks) == [("s1", "s2", ["q"])]
+    assert copying.borrowed_answers(marks) == [("s1", "s2", ["q"])]
 
 
 OWN_WAY = """def centre({v}):

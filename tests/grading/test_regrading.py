@@ -16,8 +16,8 @@ from grading.classroom import (
     work,
 )
 
-from statlib_tools.grading import batch
-from statlib_tools.grading.store import Store
+from statlib_tools.grading import grade as batch
+from statlib_tools.grading.marks.store import Store
 
 pytestmark = pytest.mark.slow
 

@@ -19,8 +19,8 @@ from grading.classroom import (
 )
 from openpyxl import Workbook, load_workbook
 
-from statlib_tools.grading.roster import read_roster
-from statlib_tools.grading.sheets import saved
+from statlib_tools.grading.intake.roster import read_roster
+from statlib_tools.grading.reports.sheets import saved
 
 
 def excel(rows):

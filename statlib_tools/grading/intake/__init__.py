@@ -1,0 +1,1 @@
+"""From a download to one notebook for each student: whose file is it?"""

@@ -1,0 +1,156 @@
+"""Sort a download's files by student, and choose the notebook that counts for each."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Collection
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+
+from statlib.course.variants import folded
+from statlib_tools.grading import notebooks
+from statlib_tools.grading.intake.archives import Upload
+from statlib_tools.grading.intake.own_modules import with_own_modules
+from statlib_tools.grading.intake.platforms import Sender, senders, stem
+from statlib_tools.grading.intake.roster import MOST_ID, Person, Roster, squeezed
+
+SAME_MOMENT = timedelta(seconds=3)  # a zip keeps times to two seconds
+
+
+@dataclass(frozen=True)
+class Attempt:
+    upload: Upload
+    sender: Sender
+
+    @property
+    def time(self) -> datetime | None:
+        """When it was handed in. A file in a platform's zip bears the time of the download."""
+        return self.sender.time if self.sender.platform else self.upload.modified
+
+    def read(self) -> list[notebooks.Cell]:
+        if not self.upload.copy:
+            raise notebooks.Unreadable(self.upload.problem)
+        try:
+            return notebooks.read_cells(self.upload.copy.read_bytes())
+        except OSError as error:
+            raise notebooks.Unreadable(error.strerror) from None
+
+
+@dataclass
+class Submission:
+    person: Person
+    attempts: list[Attempt] = field(default_factory=list)
+
+
+class PlainNames:
+    """Whose is a file that no platform named? Its own name says, or else its folder's."""
+
+    def __init__(self, found: list[Upload], roster: Roster, generic: Collection[str]) -> None:
+        self.roster, self.generic = roster, {squeezed(name) for name in generic}
+        paths = [upload.parts for upload in found if upload.may_be_notebook]
+        self.wrappers = 0  # folders that hold the whole class
+        while len(paths) > 1 and all(
+            len(path) > self.wrappers + 1 and path[self.wrappers] == paths[0][self.wrappers]
+            for path in paths
+        ):
+            self.wrappers += 1
+        self.sizes = Counter(path[:end] for path in paths for end in range(1, len(path)))
+        tops = {path[: self.wrappers + 1] for path in paths}
+        # Mostly one notebook to a folder: then the folders are students, not sections.
+        self.by_folder = len(tops) > 1 and 2 * sum(self.sizes[top] == 1 for top in tops) > len(tops)
+
+    def sender(self, upload: Upload) -> Sender:
+        name, copy = stem(upload.parts[-1])
+        folders = [stem(part)[0] for part in upload.parts[:-1]]
+        # Outermost first: a student can name their own file after a classmate, but not its folder.
+        for find in (self.roster.by_id, self.roster.named_in):
+            for text in [*folders[self.wrappers :], name, *reversed(folders[: self.wrappers])]:
+                if person := find(text):
+                    return Sender("", person.student, order=copy)
+        inner = upload.parts[self.wrappers : -1]
+        own_zip = inner and inner[0].lower().endswith(".zip")
+        own_zip = own_zip and self.sizes[upload.parts[: self.wrappers + 1]] == 1
+        if inner and (self.by_folder or own_zip):
+            name = folders[self.wrappers]
+        elif folders and re.sub(r"^untitled\d*$", "", squeezed(name)) in {"", *self.generic}:
+            name = folders[-1]
+        return Sender("", name[:MOST_ID] or "_", order=copy)
+
+
+def collect(
+    found: list[Upload], roster: Roster, generic: Collection[str]
+) -> tuple[list[Submission], list[str]]:
+    """Each student's files, and the names of files that are nobody's.
+
+    `generic` holds the names that say nothing about a student, such as the assignment's.
+    """
+    named = senders(found, roster.by_id)
+    plain = PlainNames([u for u in found if u not in named], roster, generic)
+    matches = {s: roster.by_sender(s) for s in named.values()}
+    claims = defaultdict(set)
+    for who, match in matches.items():
+        if match and who.opaque:
+            claims[match.student].add(who.id)
+    submissions: dict[str, Submission] = {}
+    strays = []
+    owners: dict[tuple[str, ...], set[str]] = defaultdict(set)  # of the notebooks in each folder
+    for upload in sorted(found, key=lambda upload: not upload.may_be_notebook):
+        who = named.get(upload) or plain.sender(upload)
+        unclaimed = upload.module and upload not in named and not roster.by_id(who.id)
+        if unclaimed and len(owner := owners[upload.parts[:-1]]) == 1:
+            submissions[min(owner)].attempts.append(Attempt(upload, who))
+            continue
+        person = matches[who] if upload in named else roster.by_id(who.id)
+        if person and len(claims[person.student]) > 1:
+            person = None  # namesakes, and the roster cannot tell which is which
+        known = person or upload in named or folded(who.id) in submissions
+        if not (known or upload.may_be_notebook):
+            strays.append(upload.label)
+            continue
+        person = person or Person(who.id[:MOST_ID], who.name, who.id if who.opaque else "")
+        submission = submissions.setdefault(folded(person.student), Submission(person))
+        submission.attempts.append(Attempt(upload, who))
+        if upload.may_be_notebook:
+            owners[upload.parts[:-1]].add(folded(person.student))
+    return list(submissions.values()), strays
+
+
+def latest_first(attempts: list[Attempt]) -> list[Attempt]:
+    newest = max(attempt.upload.modified for attempt in attempts)
+
+    def lateness(attempt: Attempt) -> tuple:
+        modified = attempt.upload.modified
+        rounded = newest if newest - modified < SAME_MOMENT else modified
+        order = attempt.sender.order
+        platform = (attempt.sender.time or datetime.min, order if attempt.sender.platform else 0)
+        return *platform, rounded, order, stem(attempt.upload.parts[-1])[1], modified
+
+    return sorted(attempts, key=lateness, reverse=True)
+
+
+def other_assignment(cells: list[notebooks.Cell], name: str, questions: Collection[str]) -> str:
+    """What a notebook is instead of this assignment: its name, "?" for no name, or empty."""
+    if names := notebooks.assignment_names(cells):
+        return "" if name in names else names[0]
+    code = notebooks.text_of(cells, "code")
+    assigned = re.findall(r"(?m)^[ \t]*+(?:def (\w+)|([\w, ]{1,200})=)", code)
+    known = {*notebooks.asked_in(code), *re.findall(r"\w+", " ".join(map(" ".join, assigned)))}
+    return "" if known.intersection(questions) else "?"
+
+
+def choose(
+    submission: Submission, name: str, questions: Collection[str]
+) -> tuple[Attempt, list[notebooks.Cell], list[str] | None]:
+    """The latest notebook for this assignment, its cells, and why it cannot be run, if so."""
+    attempts = latest_first(submission.attempts)
+    fallback = None
+    for attempt in attempts:
+        if not attempt.upload.may_be_notebook:
+            continue
+        try:
+            cells = attempt.read()
+        except notebooks.Unreadable as why:
+            return attempt, [], ["unreadable", str(why)]
+        if not (other := other_assignment(cells, name, questions)):
+            return attempt, with_own_modules(cells, [a.upload for a in attempts]), None
+        fallback = fallback or (attempt, cells, ["other-assignment", other])
+    return fallback or (attempts[0], [], ["no-notebook", ""])

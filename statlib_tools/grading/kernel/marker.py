@@ -1,0 +1,159 @@
+"""The marker: the one process that runs the teacher's solution and computes marks.
+
+It is a child like any other, so an answer that takes forever to compare can be stopped.
+"""
+
+import time
+from dataclasses import asdict
+from typing import Any
+
+from statlib.course import AssignmentError, Recorder, describe, mark, mark_all, request_for
+from statlib.course.follow_through import substituting
+from statlib.course.keys import MANUAL
+from statlib.course.values import BLANK, decode
+from statlib.text import language, say
+from statlib_tools.grading.kernel.shell import OutOfTime, Shell, interruptible, seed_everything
+
+NUMBERS_KEPT = 3  # of each answer: enough to recognise another student's variant
+
+
+def leading_numbers(value: dict[str, Any]) -> list[float]:
+    match value:
+        case {"type": "number", "value": int(number) | float(number)}:
+            numbers = [number]
+        case {"type": "array", "values": list(values)}:
+            numbers = values[:NUMBERS_KEPT]
+        case _:
+            return []
+    return numbers if all(isinstance(x, int | float) and abs(x) < 1e300 for x in numbers) else []
+
+
+def shown(answer: dict[str, Any]) -> str:
+    try:
+        if answer["type"] == "blank":
+            return ""
+        return str(answer["value"] if answer["type"] == "text" else describe(answer))[:50_000]
+    except Exception:  # the student's process may have sent anything
+        return "?"
+
+
+def typeset(answer: dict[str, Any]) -> str:
+    """A formula, or the lines of a derivation, as Markdown. Empty for any other answer."""
+    try:
+        lines = answer.get("items", [answer])[:30]
+        if not any(line["type"] == "expression" for line in lines):
+            return ""
+        from sympy import latex
+
+        return "\n\n".join(f"${'= ' * bool(i)}{latex(decode(x))}$" for i, x in enumerate(lines))
+    except Exception:
+        return ""
+
+
+class Marker:
+    def __init__(self, shell: Shell, cells: list[str]) -> None:
+        self.shell, self.cells = shell, cells
+        self.latest: dict[str, dict[str, Any]] = {}  # the last solution made in each language
+
+    def _run(
+        self, cells: list[str], student: str, replace: dict | None = None, seed: str = "solution"
+    ) -> dict[str, Any]:
+        self.shell.reset()
+        seed_everything(seed)
+        seconds = []
+        with Recorder(student, replace=replace) as recorder:
+            for number, cell in enumerate(cells, 1):
+                recorder.history.append(cell)
+                started = time.process_time()
+                if error := self.shell.run(cell, show=False)["error"]:
+                    raise AssignmentError(failure(number, error))
+                seconds.append(time.process_time() - started)
+        return recorder.solution() | {"seconds": seconds}
+
+    def _solved(self, student: str) -> dict[str, Any]:
+        solution = self.latest.get(language())
+        if not solution or (solution["variants"] and solution["student"] != student):
+            solution = self.latest[language()] = self._run(self.cells, student)
+        return solution | {"student": student}
+
+    def request(self, student: str) -> dict[str, Any]:
+        solution = self._solved(student)
+        return {"request": request_for(solution), "seconds": solution["seconds"]}
+
+    def whole(self, student: str) -> dict[str, Any]:
+        solution = self._solved(student)
+        return {"solution": solution, "seconds": solution["seconds"]}
+
+    def check(self, student: str) -> dict[str, Any]:
+        """An answer that changes from run to run would cost every student the question."""
+        keys = self._solved(student)["keys"]
+        again = self._run(self.cells, student, seed="another")["keys"]
+        for name, key in keys.items():
+            fixed = key["kind"] not in MANUAL and not key["se"]
+            other = again.get(name, {}).get("expected")
+            if fixed and other != key["expected"] and mark(key, other).status != "right":
+                raise AssignmentError(
+                    say(
+                        f"The answer to {name} changes from run to run. Draw data from "
+                        'hw.rng("name"), or give a simulation its target= and se=.',
+                        f"{name} 的答案每次运行都不一样。"
+                        '请用 hw.rng("名称") 生成数据；模拟题请给出 target= 和 se=。',
+                    )
+                )
+        return self.whole(student)
+
+    def calls(self, student: str, replace: dict[str, Any]) -> dict[str, Any]:
+        """The calls of replaced functions that the solution makes and has no result for."""
+        try:
+            with interruptible():
+                solution = self._run(substituting(self.cells, replace), student, replace)
+        except (AssignmentError, OutOfTime):
+            return {"calls": {}}
+        return {"calls": solution.get("unknown_calls", {})}
+
+    def mark(self, student: str, answers: dict[str, Any], alone: bool = False) -> dict | None:
+        """Marks for all questions, or only for those answered; None if that took too long."""
+        solution = self._solved(student)
+        keys = solution["keys"]
+
+        def rerun(cells: list[str], replace: dict[str, Any]) -> dict[str, Any]:
+            return self._run(cells, student, replace)
+
+        try:
+            with interruptible():
+                if alone:
+                    marks = {name: mark(keys[name], answer) for name, answer in answers.items()}
+                else:
+                    marks = mark_all(solution, answers, self.cells, rerun)
+                return {
+                    name: asdict(given)
+                    | {
+                        "shown": shown(answers.get(name, BLANK)),
+                        "tex": typeset(answers.get(name, {})) if given.status != "right" else "",
+                        "numbers": leading_numbers(answers.get(name, {})),
+                        "expected": leading_numbers(keys[name]["expected"]),
+                    }
+                    for name, given in marks.items()
+                }
+        except OutOfTime:
+            return None
+
+
+def failure(number: int, error: dict[str, Any]) -> str:
+    if "stopped" in error:
+        return say(
+            f"Code cell {number} of the solution does not finish.",
+            f"参考解答的第 {number} 个代码单元格未能运行结束。",
+        )
+    if error["type"] == "AssignmentError":
+        return error["text"]
+    cause = f"{error['type']}: {error['text']}"
+    if error["type"] in ("FileNotFoundError", "PermissionError"):
+        cause += say(
+            " Only the files named in Assignment(..., files=[...]) are there, by relative paths.",
+            " 只能读取 Assignment(..., files=[...]) 中列出的文件，且须使用相对路径。",
+        )
+    return say(
+        f"Code cell {number} of the solution fails: {cause}",
+        f"参考解答的第 {number} 个代码单元格出错：{cause}",
+    )

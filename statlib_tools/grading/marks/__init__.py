@@ -1,0 +1,1 @@
+"""What a graded folder keeps: the results, and the teacher's marks laid over them."""

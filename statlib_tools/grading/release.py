@@ -1,0 +1,196 @@
+"""`statlib release`: prove that the solution runs for everyone, then write the students' copies."""
+
+import json
+import re
+from collections import Counter
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from tqdm import tqdm
+
+from statlib._base.files import write_whole
+from statlib.course import AssignmentError, copy_for_marks
+from statlib.course.copies import new_cell
+from statlib.course.keys import MANUAL
+from statlib.text import language, say
+from statlib_tools.grading.intake.roster import Roster
+from statlib_tools.grading.marks.store import file_name
+from statlib_tools.grading.runner.grader import Plan, libraries_in
+from statlib_tools.grading.runner.pool import Workers, workers
+from statlib_tools.grading.sandbox.limits import CONFINED, UNCONFINED, Limits, Settings
+from statlib_tools.grading.source import Source
+from statlib_tools.packing import wheel_name, wheel_of
+
+HAS_BEEN_RUN = re.compile(rb'"execution_count":\s*\d')
+TRIAL_IDS = [f"trial-{number}" for number in range(1, 21)]  # for when there is no roster
+
+
+def solutions_for(students: list[str], pool: Workers) -> dict[str, dict[str, Any]]:
+    """Run the solution for each student, and raise one error that names all who fail."""
+    solved, faults = {}, {}
+    finished = pool.each("solve", ((student, (student, language())) for student in students))
+    for student, future in tqdm(finished, total=len(students), unit="", disable=None, leave=False):
+        try:
+            solved[student] = future.result()
+        except AssignmentError as error:
+            faults[student] = str(error)
+    if len(faults) == len(students):
+        raise AssignmentError(faults[students[0]])
+    if faults:
+        names = [student for student in students if student in faults]
+        listed = ", ".join(names[:10]) + (", …" if len(names) > 10 else "")
+        raise AssignmentError(
+            say(
+                f"The solution fails for {len(names)} of {len(students)} variants ({listed}).\n",
+                f"参考解答在 {len(students)} 组数据中的 {len(names)} 组上出错（{listed}）。\n",
+            )
+            + faults[names[0]]
+        )
+    return {student: solved[student] for student in students}
+
+
+def shape(solution: dict[str, Any]) -> list[tuple[str, float]]:
+    return [(name, key["points"]) for name, key in solution["keys"].items()]
+
+
+def warnings(source: Source, runs: list[dict[str, Any]], limits: Limits) -> list[str]:
+    keys = [run["solution"]["keys"] for run in runs]
+    notes = Counter((name, note) for k in keys for name in k for note in k[name]["notes"])
+    found = [
+        f"{name}: {note}" + (f" ({count}/{len(runs)})" if count < len(runs) else "")
+        for (name, note), count in notes.items()
+    ]
+    if source.is_public:
+        found.append(public_warning())
+    expected = {json.dumps([key["expected"] for key in k.values()]) for k in keys}
+    if len(runs) > 1 and len(expected) == 1:
+        found.append(
+            say(
+                'variants=True, but everyone has the same answers. Draw data from hw.rng("name").',
+                '设置了 variants=True，但所有人的答案都相同。请用 hw.rng("名称") 生成数据。',
+            )
+        )
+    if (slowest := max(max(run["seconds"]) for run in runs)) > limits.seconds / 3:
+        found.append(
+            say(
+                f"One cell takes {slowest:.0f} s. Grade with --timeout {5 * slowest:.0f} or more.",
+                f"有一个单元格要运行 {slowest:.0f} 秒，"
+                f"批改时请设置 --timeout {5 * slowest:.0f} 或更大。",
+            )
+        )
+    return found
+
+
+def public_warning() -> str:
+    return say(
+        "The solutions to the book's exercises are public. Change the questions if marks matter.",
+        "本书习题的解答是公开的。如果要计入成绩，请修改题目。",
+    )
+
+
+def instructions(wheel: str, files: list[str], student: str | None) -> str:
+    beside = ", ".join(f"`{name}`" for name in files[:10])
+    name = (
+        f"`{file_name(student)}.ipynb`" if student else say("`<your id>.ipynb`", "`<学号>.ipynb`")
+    )
+    return say(
+        "**Before you start.** This notebook needs Python 3.11 or later and the course's "
+        "`statlib`, which your teacher hands out as a file. "
+        f"Put `{wheel}` beside the notebook, run "
+        f"`%pip install ./{wheel}` once in a new cell, and restart the kernel. "
+        "(The `statlib` on PyPI is another project.)"
+        + (f" Keep {beside} beside the notebook too." if files else "")
+        + "\n\n**Before you hand in,** restart the kernel and run all cells: that is how "
+        f"it will be graded. Save it as {name}.",
+        "**开始之前。** 本笔记本需要 Python 3.11 及以上版本和本课程的 `statlib`，"
+        "安装文件由教师发放。"
+        f"把 `{wheel}` 放在笔记本旁边，"
+        f"在新单元格中运行一次 `%pip install ./{wheel}`，然后重启内核。"
+        "（PyPI 上的 `statlib` 是另一个项目。）"
+        + (f"{beside} 也要放在笔记本旁边。" if files else "")
+        + f"\n\n**提交之前，** 请重启内核并运行全部单元格，批改时也是这样运行的。"
+        f"文件请保存为 {name}。",
+    )
+
+
+def rehearse(
+    source: Source, students: list[str], limits: Limits, jobs: int, tell: Callable[[str], None]
+) -> dict[str, dict[str, Any]]:
+    """The solution for each student, or for trial ids; just one, if there are no variants."""
+    # Confined where possible, so that the solution meets what submissions will. It is the
+    # teacher's own code, so anywhere else it may run unconfined.
+    settings = Settings([*CONFINED, UNCONFINED], limits, [], libraries_in("\n".join(source.code)))
+    students = students or TRIAL_IDS
+    with workers(Plan(source.code, source.files, settings), jobs) as pool:
+        try:
+            runs = {students[0]: pool.submit("check", students[0], language()).result()}
+        except AssignmentError:
+            if "variants" in "".join(source.code):
+                solutions_for(students[:20], pool)  # to say if it is only with some numbers
+            raise
+        first = runs[students[0]]["solution"]
+        if first["variants"]:
+            runs = solutions_for(students, pool)
+    if any(shape(run["solution"]) != shape(first) for run in runs.values()):
+        raise AssignmentError(
+            say(
+                "The questions or their points differ between students.",
+                "不同学生的题目或分值不一致。",
+            )
+        )
+    for warning in warnings(source, list(runs.values()), limits):
+        tell(say("Note: ", "注意：") + warning)
+    keys = first["keys"].values()
+    points, by_hand = sum(k["points"] for k in keys), sum(k["kind"] in MANUAL for k in keys)
+    tell(
+        say(
+            f"The solution runs: {len(keys)} questions ({by_hand} for you to mark), "
+            f"{points:g} points.",
+            f"参考解答运行正常：共 {len(keys)} 道题（其中 {by_hand} 道由你评分），"
+            f"满分 {points:g} 分。",
+        )
+    )
+    return {student: run["solution"] for student, run in runs.items()}
+
+
+def write_handout(
+    source: Source,
+    out: Path,
+    roster: Roster,
+    limits: Limits,
+    jobs: int,
+    tell: Callable[[str], None],
+) -> list[Path]:
+    """Write the copies, the data files and the wheel, and return the copies' paths."""
+    if source.path.resolve().is_relative_to(out.resolve()):
+        raise ValueError(
+            say(
+                f"{out} holds the solution. Release into a folder of its own.",
+                f"{out} 中有参考解答，请发布到单独的文件夹。",
+            )
+        )
+    students = [person.student for person in roster.people]
+    solutions = rehearse(source, students, limits, jobs, tell)
+    wheel = wheel_name()
+    copies = {}
+    recipients: list[str | None] = [*students] or [None]
+    for student in recipients:
+        own = [solutions[student]] if student in solutions else list(solutions.values())
+        copy = copy_for_marks(source.notebook, own, student, language())
+        note = new_cell("markdown", instructions(wheel, list(source.files), student))
+        titled = copy["cells"][0]["cell_type"] == "markdown"
+        copy["cells"].insert(int(titled), note | {"id": "instructions"})
+        name = f"{file_name(student or own[0]['name'])}.ipynb"
+        copies[name] = json.dumps(copy, ensure_ascii=False, indent=1).encode() + b"\n"
+    for name in copies:
+        if (out / name).exists() and HAS_BEEN_RUN.search((out / name).read_bytes()):
+            raise ValueError(
+                say(
+                    f"{out / name} has been worked in. Move it, or give another --out.",
+                    f"{out / name} 中已有作答。请移走它，或另选 --out。",
+                )
+            )
+    for name, data in {**copies, **source.files, wheel: wheel_of("library")}.items():
+        write_whole(out / name, data)
+    return [out / name for name in copies]

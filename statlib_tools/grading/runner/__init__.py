@@ -1,0 +1,1 @@
+"""From one submission to its computed marks, in a thread or on a cluster."""

@@ -1,0 +1,211 @@
+"""Grade one submission: run it in a child of its own, and have a marker mark its answers.
+
+The same code runs in the grader's threads and on Dask workers, so it touches no shared file.
+"""
+
+import hashlib
+import json
+import queue
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import asdict, dataclass, replace
+from typing import Any
+
+from statlib.course import AssignmentError
+from statlib.course.follow_through import CARRIED, UNUSABLE, builds_on, sources_of
+from statlib.text import say
+from statlib_tools.grading import notebooks
+from statlib_tools.grading.runner.replay import Run, Task
+from statlib_tools.grading.sandbox.limits import Settings
+from statlib_tools.grading.sandbox.processes import Child, Stopped, Template
+from statlib_tools.grading.wording import about_error
+from statlib_tools.paths import PACKED_BOOK
+
+TOO_HARD = {"points": None, "status": "pending", "mistake": "too-hard", "message": ""}
+LIBRARIES = {
+    "scipy": r"\bscipy\b",
+    "pandas": r"\bpandas\b|\bread_table\b|\bdatasets\.load\b",
+    "sympy": r"\bsympy\b|\bstatlib\.proof\b",
+    "matplotlib": r"\bmatplotlib\b|\bseaborn\b|\.plot\b",
+    "statlib": r"\b(sl|statlib)\.(?!datasets|course|say|text|proof|set_l|distrib)"
+    "|from statlib import",
+    "statsmodels": r"\bimport statsmodels|from statsmodels",
+    "sklearn": r"from sklearn\b",
+    "ipywidgets": r"\bipywidgets\b|\bexplore\(",
+}
+
+
+def libraries_in(code: str) -> list[str]:
+    """Which of the slow imports the template should make ahead of time."""
+    return [name for name, pattern in LIBRARIES.items() if re.search(pattern, code)]
+
+
+def digest(data: object) -> str:
+    return hashlib.sha256(json.dumps(data, sort_keys=True).encode()).hexdigest()[:32]
+
+
+@dataclass(frozen=True)
+class Plan:
+    """What is the same for every submission."""
+
+    code: list[str]  # the teacher's, with the solution
+    files: dict[str, bytes]
+    settings: Settings
+
+
+class Grader:
+    """One template and its idle markers. Any number of threads may call it."""
+
+    def __init__(self, plan: Plan) -> None:
+        self.plan = plan
+        settings = replace(plan.settings, hidden=[*plan.settings.hidden, str(PACKED_BOOK)])
+        self.template = Template(settings, plan.files)
+        self._markers: queue.LifoQueue[Child] = queue.LifoQueue()
+
+    def close(self) -> None:
+        with suppress(queue.Empty):
+            while True:
+                self._markers.get_nowait().close()
+        self.template.close()
+
+    @contextmanager
+    def _marker(self) -> Iterator[Child]:
+        try:
+            marker = self._markers.get_nowait()
+        except queue.Empty:
+            marker = self.template.child()
+            marker.ask("marker", 60, cells=self.plan.code)
+        yield marker
+        self._markers.put(marker)  # not reached if it was stopped
+
+    def solve(self, student: str, language: str, action: str = "whole") -> dict[str, Any]:
+        """Run the solution with one student's numbers."""
+        with self._marker() as marker:
+            return self._solve(marker, action, student, language)
+
+    def check(self, student: str, language: str) -> dict[str, Any]:
+        """As `solve`, but twice over, to see that the answers do not depend on chance."""
+        return self.solve(student, language, "check") | {"level": self.template.level}
+
+    def _solve(self, marker: Child, action: str, student: str, language: str) -> dict[str, Any]:
+        seconds = 10 * max(self.plan.settings.limits.seconds, 3)
+        try:
+            reply = marker.ask(action, seconds, student=student, language=language)
+        except Stopped as stopped:
+            why = about_error({"stopped": stopped.args[0]}, asdict(self.plan.settings.limits))
+            reply = {"fault": say(f"The solution failed: {why}.", f"参考解答运行失败：{why}。")}
+        if "fault" in reply:
+            marker.close()
+            raise AssignmentError(reply["fault"])
+        return reply
+
+    def grade(self, task: Task) -> dict[str, Any]:
+        try:
+            graded = self._grade(task)
+            typed = graded["declared"]
+            if task.trust_typed_id and graded["variants"] and typed and typed != task.student:
+                return self._grade(replace(task, student=typed))
+            return graded
+        except AssignmentError as error:
+            return {"cells": task.cells, "problem": ["solution", str(error)]}
+
+    def _grade(self, task: Task) -> dict[str, Any]:
+        marks = None
+        with suppress(Stopped), self._marker() as marker:
+            solved = self._solve(marker, "request", task.student, task.language)
+            request = solved["request"]
+            run = Run(self.template, request, task)
+            answers = run.all_answers()
+            # Follow-through credit may run the solution several times more.
+            seconds = max(self.plan.settings.limits.seconds, 5) + 20 * sum(solved["seconds"])
+            marks = marker.ask("mark", seconds, student=task.student, answers=answers)
+            marks = marks and self._follow_functions(marker, run, answers, marks, seconds)
+        marks = marks or self._mark_singly(task, request, answers, seconds)
+        causes = run.causes()
+        for name, given in marks.items():
+            answer = answers.get(name, {})
+            if not answer and not run.finished:
+                given |= {"points": None, "status": "pending", "message": "", "mistake": "not-run"}
+            given |= {"answer": digest(answer), "causes": causes[name]}
+            given["error"] = run.steps.get(name, {}).get("error")
+            if answer.get("type") == "figure":
+                given["picture"] = str(answer.get("png"))
+        return {
+            "cells": [cell | run.steps.get(i, {}) for i, cell in enumerate(task.cells)],
+            "marks": marks,
+            "finished": run.finished,
+            "variants": request["variants"],
+            "variant": task.student,
+            "declared": run.declared,
+            "level": self.template.level,
+        }
+
+    def _follow_functions(
+        self, marker: Child, run: Run, answers: dict[str, Any], marks: dict, seconds: float
+    ) -> dict[str, Any] | None:
+        """Follow-through credit for answers computed with the student's own wrong function."""
+        questions, student = run.request["questions"], run.task.student
+        lost = {
+            name
+            for name, given in marks.items()
+            if given["status"] in ("wrong", "partial") and given["mistake"] not in UNUSABLE
+        }
+        functions = {name for name in lost if questions[name]["kind"] == "function"}
+        if not functions:
+            return marks
+        ours = builds_on(self.plan.code)
+        theirs = sources_of(notebooks.sources(run.task.cells, "code"))
+        later = [n for n in lost if functions & ours.get(n, set()) & theirs.get(n, set())]
+        slips = lost & {source for name in later for source in ours[name]}
+        carried = {n: answers[n] for n in slips if questions[n]["kind"] in CARRIED}
+        carried |= {n: answers[n] | {"returned": {}} for n in slips & functions}
+
+        def unknown_calls() -> dict[str, Any]:
+            return marker.ask("calls", seconds, student=student, replace=carried)["calls"]
+
+        if not later or not (calls := unknown_calls()):
+            return marks
+        # The arguments come from the solution, so nothing else from this second run is kept.
+        asked = {n: questions[n] | {"inputs": list(made.values())} for n, made in calls.items()}
+        again = Run(self.template, run.request | {"questions": asked}, run.task).answers
+        for name, made in calls.items():
+            outputs = again.get(name, {}).get("outputs")
+            if isinstance(outputs, list):
+                carried[name]["returned"] = dict(zip(made, outputs, strict=False))
+        final = marker.ask("mark", seconds, student=student, answers=answers | carried)
+        if final and unknown_calls():  # as in an iteration, where each call needs the one before
+            for name in later:
+                if final[name]["status"] != "right":
+                    final[name] |= TOO_HARD | {"mistake": "not-followed"}
+        return final
+
+    def _mark_singly(
+        self, task: Task, request: dict[str, Any], answers: dict[str, Any], seconds: float
+    ) -> dict[str, Any]:
+        """Some answer is too hard to compare: find it, and leave only that one to the teacher."""
+
+        def mark(chosen: dict[str, Any], alone: bool) -> dict[str, Any] | None:
+            with suppress(Stopped), self._marker() as marker:
+                self._solve(marker, "request", task.student, task.language)
+                return marker.ask(
+                    "mark", seconds, student=task.student, answers=chosen, alone=alone
+                )
+            return None
+
+        marks: dict[str, Any] = {}
+        hard: dict[str, Any] = {}
+        for name in request["questions"]:
+            if one := mark({name: answers.get(name, {})}, alone=True):
+                marks |= one
+            else:
+                hard[name] = TOO_HARD | {"shown": ""}
+        rest = {name: answer for name, answer in answers.items() if name not in hard}
+        together = mark(rest, alone=False) if hard else None
+        marks = (together or marks) | hard
+        # Nor can follow-through credit be worked out from an answer that could not be used.
+        unusable = set(hard) if together else {n for n in answers if marks[n]["status"] != "right"}
+        for name, sources in builds_on(self.plan.code).items():
+            if name in answers and marks[name]["status"] != "right" and sources & unusable:
+                marks[name] |= TOO_HARD
+        return marks

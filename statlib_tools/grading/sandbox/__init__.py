@@ -1,0 +1,1 @@
+"""Confined processes and their limits. Nothing here knows of questions."""

@@ -1,0 +1,126 @@
+"""The words for what went wrong, for the teacher and for the student."""
+
+from typing import Any
+
+from statlib.text import say
+from statlib_tools.grading.sandbox.limits import LANDLOCK, MB, NAMESPACES
+
+
+def about_level(level: str) -> str:
+    if level == NAMESPACES:
+        return say(
+            "Confined (namespaces): no files outside, no network, no other processes.",
+            "已隔离（namespaces）：不能读写外部文件，不能联网，看不到其他进程。",
+        )
+    if level == LANDLOCK:
+        return say(
+            "Confined (landlock): no reading or writing outside, no network.",
+            "已隔离（landlock）：不能读写外部文件，不能联网。",
+        )
+    return say(
+        "UNCONFINED: students' code can read and change your files, the solution too, "
+        "and use the network.",
+        "未隔离（unconfined）：学生代码可以读写你的文件（包括参考解答），也可以联网。",
+    )
+
+
+def about_refusal(why: str) -> str:
+    return say(
+        f"Students' code cannot be confined here ({why}), so nothing was run.\n"
+        "Grade on Linux: on Windows in WSL2, on macOS in a Linux virtual machine, or on a Linux "
+        "cluster with --scheduler.\nIf you trust every notebook, add --unconfined.",
+        f"本机无法隔离学生代码（{why}），因此没有运行任何笔记本。\n"
+        "请在 Linux 上批改：Windows 可用 WSL2，macOS 可用 Linux 虚拟机，"
+        "也可用 --scheduler 交给 Linux 集群。\n"
+        "如果你信任所有笔记本，可加上 --unconfined。",
+    )
+
+
+def about_problem(kind: str, detail: str) -> str:
+    """Why a submission was not run."""
+    match kind:
+        case "unreadable":
+            return say(f"Unreadable: {detail}.", f"无法读取文件：{detail}。")
+        case "no-notebook":
+            return say("No notebook (.ipynb) was handed in.", "提交的文件中没有笔记本（.ipynb）。")
+        case "other-assignment" if detail == "?":
+            return say(
+                "Wrong assignment: the notebook has none of the questions.",
+                "作业不符：笔记本里没有本次作业的任何题目。",
+            )
+        case "other-assignment":
+            return say(
+                f"Wrong assignment: the notebook is for “{detail}”.",
+                f"作业不符：这是“{detail}”的笔记本。",
+            )
+        case "solution":
+            return say(
+                f"The solution fails with this student's numbers. {detail}",
+                f"参考解答在这名学生的数据上出错。{detail}",
+            )
+    return say(f"Grading failed; run it again. {detail}", f"批改失败，请重新运行。{detail}")
+
+
+def about_error(error: dict[str, str], limits: dict[str, Any]) -> str:
+    """Why a cell failed."""
+    if "stopped" not in error:
+        line = say(f"line {error['line']}: ", f"第 {error['line']} 行：") if "line" in error else ""
+        text = f"{line}{error.get('type', '')}: {error.get('text', '')}".removesuffix(": ")
+        return text + {
+            "EOFError": say(
+                " (nobody is there to answer input() during grading)",
+                "（批改时没有人响应 input()）",
+            ),
+            "MemoryError": say(
+                f" (the memory limit is {limits['memory'] // MB} MB)",
+                f"（内存上限为 {limits['memory'] // MB} MB）",
+            ),
+        }.get(error.get("type", ""), "")
+    seconds, memory, disk = limits["seconds"], limits["memory"] // MB, limits["disk"] // MB
+    return {
+        "time": say(
+            f"timed out: it was stopped at the time limit of {seconds:g} s",
+            f"运行超时：达到 {seconds:g} 秒的时间上限后被中止",
+        ),
+        "memory": say(
+            f"stopped at the memory limit of {memory} MB", f"超过 {memory} MB 的内存上限，已中止"
+        ),
+        "disk": say(
+            f"stopped at the disk limit of {disk} MB", f"超过 {disk} MB 的磁盘上限，已中止"
+        ),
+        "tasks": say(
+            f"stopped for starting more than {limits['tasks']} processes or threads",
+            f"启动的进程或线程超过 {limits['tasks']} 个，已中止",
+        ),
+        "files": say("stopped for opening too many files at once", "同时打开的文件过多，已中止"),
+        "output": say("stopped for sending too much output", "输出过多，已中止"),
+    }.get(error["stopped"], say("Python crashed or was made to exit", "Python 崩溃或被强制退出"))
+
+
+def about_mark(mark: dict[str, Any]) -> str:
+    return mark.get("message") or {
+        "not-run": say(
+            "The notebook ran out of time before this question; the teacher will mark it.",
+            "笔记本在运行到本题之前已用完时间，本题由教师评分。",
+        ),
+        "not-followed": say(
+            "This answer builds on your own function, which has a fault; the teacher will mark it.",
+            "本题用到了你前面写的函数，而该函数有误，因此由教师评分。",
+        ),
+        "too-hard": say(
+            "This answer took too long to compare; the teacher will mark it.",
+            "比较这个答案耗时过长，本题由教师评分。",
+        ),
+    }.get(mark.get("mistake", ""), "")
+
+
+def about_status(status: str) -> str:
+    return {
+        "graded": say("graded", "已批改"),
+        "pending": say("pending", "待评分"),
+        "missing": say("missing", "未提交"),
+        "unknown": say("not on the roster", "不在名单中"),
+        "unreadable": say("unreadable", "无法读取"),
+        "no-notebook": say("no notebook", "没有笔记本"),
+        "other-assignment": say("wrong assignment", "作业不符"),
+    }.get(status, say("not graded", "未能批改"))
