@@ -201,7 +201,9 @@ def grade(
 
 
 def summarise(book: "Gradebook") -> None:
-    notices, out = book.notices(), book.store.folder
+    from statlib_tools.grading.reports import attention
+
+    notices, out = attention.notices(book), book.store.folder
     for who, notice in notices[:MOST_NOTICES]:
         tell(f"  {who}: {notice}")
     if (more := len(notices) - MOST_NOTICES) > 0:
@@ -230,6 +232,7 @@ def mark(folder: Path, port: int, no_browser: bool) -> None:
     """Mark written answers and figures, or change any mark, in your browser."""
     import webbrowser
 
+    from statlib_tools.grading.reports.folder import write_summaries
     from statlib_tools.grading.reports.marking_server import MarkingServer
 
     with graded_in(folder), MarkingServer(folder, port) as server:
@@ -240,7 +243,7 @@ def mark(folder: Path, port: int, no_browser: bool) -> None:
             server.serve_forever()
         except KeyboardInterrupt:
             with server.lock:
-                server.current().write_summaries()
+                write_summaries(server.current())
                 summarise(server.book)
 
 
@@ -257,6 +260,7 @@ def override(
     """Set one student's mark for one question. Regrading keeps it."""
     from statlib_tools.grading.marks.gradebook import Gradebook
     from statlib_tools.grading.marks.store import Store
+    from statlib_tools.grading.reports.folder import write_feedback, write_summaries
     from statlib_tools.grading.reports.sheets import number
 
     if withdraw == (points is not None):
@@ -265,7 +269,8 @@ def override(
         book = Gradebook(Store(folder))
         row = book.find(student)
         book.set_mark(row, question, points, comment)
-        book.write_summaries()
+        write_feedback(book, row)
+        write_summaries(book)
         given, total = number(row.points(question)) or "–", number(row.total) or "–"
         tell(f"{row.student}: {question} {given}, {say('total', '总分')} {total}")
 

@@ -24,6 +24,7 @@ from statlib_tools.grading.marks.attempts import Record, Update
 from statlib_tools.grading.marks.gradebook import Gradebook
 from statlib_tools.grading.marks.store import Store
 from statlib_tools.grading.reports import sheets
+from statlib_tools.grading.reports.folder import WRITTEN, write_everything
 from statlib_tools.grading.runner.grader import Plan, Task, digest, libraries_in
 from statlib_tools.grading.runner.pool import workers
 from statlib_tools.grading.sandbox.limits import Limits, Settings
@@ -107,7 +108,7 @@ class Batch:
                 self._grade(submissions)
             self.store.save_course(self.course | {"finished": datetime.now().isoformat()})
             gradebook = Gradebook(self.store)
-            gradebook.write_everything()
+            write_everything(gradebook)
             return gradebook
 
     def _roster(self) -> Roster:
@@ -133,7 +134,7 @@ class Batch:
         return [path.resolve() for path in paths if path]
 
     def _collect(self, scratch: Path, roster: Roster) -> list[Submission]:
-        written = {self.store.folder.resolve() / name for name in Gradebook.FILES}
+        written = {self.store.folder.resolve() / name for name in WRITTEN}
         scripts = self.source.path.resolve().parent.glob("*.py")  # the teacher's, never a student's
         found = uploads(self.given, scratch, skip={*self._private(), *written, *scripts})
         data = {Path(name).name for name in self.source.files}

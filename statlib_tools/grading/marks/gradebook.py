@@ -1,23 +1,19 @@
-"""The class's marks, and every file that is written from them."""
+"""The class's marks, computed and given."""
 
 import math
 from datetime import datetime
-from functools import cached_property
 from typing import Any
 
-from statlib._base.files import write_whole
-from statlib.text import say, speaking
+from statlib.text import say
 from statlib_tools.grading.intake.roster import Person, Roster
 from statlib_tools.grading.marks.rows import Row, absent_modules
 from statlib_tools.grading.marks.store import Store
-from statlib_tools.grading.reports import copying, pages, sheets
+from statlib_tools.grading.notebooks import text_of
 
 BULKY = ("picture", "shown", "causes")
 
 
 class Gradebook:
-    FILES = ("grades.csv", "grades.xlsx", "report.html", "feedback", "state", "teacher-marks.json")
-
     def __init__(self, store: Store) -> None:
         self.store = store
         course = store.course()
@@ -32,12 +28,12 @@ class Gradebook:
         self.questions: dict[str, dict[str, Any]] = course["questions"]
         self.out_of = round(sum(question["points"] for question in self.questions.values()), 6)
         listed = {p["student"]: Row(Person(**p), course, True) for p in course["roster"]}
-        self.rows, self.code = dict(listed), copying.OwnCode(course["code"])
+        self.rows = dict(listed)
         for result in store.results():
             student = result["student"]
             self.rows.setdefault(student, Row(Person(**result["person"]), course, not listed))
             cells = result.pop("cells")
-            self.code.add(student, [] if result["problem"] else cells)
+            self.rows[student].code = "" if result["problem"] else text_of(cells, "code")
             for mark in result.get("marks", {}).values():
                 for part in BULKY:
                     mark.pop(part, None)
@@ -49,47 +45,6 @@ class Gradebook:
         for student, row in self.rows.items():
             row.given = marks.get(student, {})
         self.unplaced = [s for s, given in marks.items() if given and s not in self.rows]
-
-    @cached_property
-    def similar(self) -> list[tuple[str, str, float]]:
-        return self.code.similar_pairs()
-
-    @cached_property
-    def borrowed(self) -> list[tuple[str, str, list[str]]]:
-        marks = {s: row.result["marks"] for s, row in self.rows.items() if "marks" in row.result}
-        return copying.borrowed_answers(marks) if self.course["variants"] else []
-
-    def notices(self) -> list[tuple[str, str]]:
-        """Everything that needs the teacher's eye, the gravest first: whom, and what."""
-        rows = sorted(
-            self.rows.values(), key=lambda r: (r.status in ("graded", "pending"), not r.result)
-        )
-        found = [(row.student, notice) for row in rows for notice in row.notices()]
-        others = [
-            (
-                sorted(path.name for path in self.store.folder.glob("*-edited-*")),
-                say(
-                    "Your edited copy. Marks typed there are not counted: use statlib mark.",
-                    "这是你改动过的副本。其中填写的分数不会计入成绩，请使用 statlib mark 评分。",
-                ),
-            ),
-            (self.course["strays"], say("Not a notebook; left out.", "不是笔记本，未处理。")),
-            (
-                self.course["removed"],
-                say("No longer among the submissions.", "已不在提交的文件中。"),
-            ),
-            (
-                self.unplaced,
-                say(
-                    "Your marks for this student are kept, but there is no submission now.",
-                    "你给这名学生的分数仍保留，但现在没有对应的提交。",
-                ),
-            ),
-        ]
-        found += [(name, notice) for names, notice in others for name in names]
-        if self.course.get("sheet"):
-            found += sheets.notices(self.store.state / self.course["sheet"]["file"], self)
-        return found
 
     def pending(self, question: str) -> list[Row]:
         rows = self.rows.values()
@@ -130,21 +85,3 @@ class Gradebook:
                     "time": datetime.now().isoformat(timespec="seconds"),
                 }
         self.refresh_marks()
-        self.write_feedback(row)
-
-    def write_feedback(self, row: Row) -> None:
-        if row.result:
-            with speaking(row.result["language"]):
-                page = pages.feedback(row, self.store.result(row.student), self.out_of)
-            write_whole(self.store.feedback_file(row.student), page.encode(errors="replace"))
-
-    def write_summaries(self) -> None:
-        sheets.write_grades(self)
-        if self.course.get("sheet"):
-            sheets.fill_in(self.store.state / self.course["sheet"]["file"], self)
-        write_whole(self.store.folder / "report.html", pages.report(self).encode(errors="replace"))
-
-    def write_everything(self) -> None:
-        for row in self.rows.values():
-            self.write_feedback(row)
-        self.write_summaries()

@@ -19,6 +19,7 @@ class Row:
     on_roster: bool  # true for everyone if there is no roster
     result: dict[str, Any] = field(default_factory=dict)  # empty if nothing was handed in
     given: dict[str, dict[str, Any]] = field(default_factory=dict)  # the teacher's marks
+    code: str = ""  # of the notebook that was run
 
     @property
     def student(self) -> str:

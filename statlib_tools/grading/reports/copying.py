@@ -5,12 +5,14 @@ import math
 import re
 from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
+from functools import lru_cache
 from itertools import combinations
 from typing import Any
 
-from statlib_tools.grading.notebooks import Cell, text_of
+from statlib_tools.grading.marks.gradebook import Gradebook
 
 TOKEN = re.compile(r"\.?[^\W\d]\w*|\d[\d.]*|\S")
+SET_UP = re.compile(r"\.question\(|Assignment\(|\.unseal\(|^\s*(import|from) ")
 RUN = 10  # tokens in a run that two notebooks must share
 LEAST_SHARED = 25  # rare runs
 LEAST_SHARE = 0.7  # of the shorter notebook's rare runs
@@ -27,39 +29,37 @@ def runs_in(code: str) -> set[int]:
     return {hash(tuple(tokens[i : i + RUN])) for i in range(len(tokens) - RUN + 1)}
 
 
-class OwnCode:
-    """The code that each student wrote, apart from what the teacher's notebook also has."""
+@lru_cache(maxsize=1)  # the report is written again with each mark that the teacher gives
+def similar_code(book: Gradebook) -> list[tuple[str, str, float]]:
+    """Pairs who share most of their rare code. Short answers are alike for good reason."""
+    teachers = "\n".join(book.course["code"])
+    given_lines, given_runs = {line.strip() for line in teachers.splitlines()}, runs_in(teachers)
+    handed_in = sorted(student for student, row in book.rows.items() if row.result)
+    writers = defaultdict(list)
+    for student in handed_in:
+        lines = book.rows[student].code.splitlines()
+        own = [x for x in lines if x.strip() not in given_lines and not SET_UP.search(x)]
+        for run in runs_in("\n".join(own)) - given_runs:
+            writers[run].append(student)
+    common = min(max(4, len(handed_in) // 10), 20)
+    rare = Counter(tuple(names) for names in writers.values() if len(names) <= common)
+    size: Counter[str] = Counter()
+    shared: Counter[tuple[str, str]] = Counter()
+    for names, count in rare.items():
+        size.update(dict.fromkeys(names, count))
+        shared.update(dict.fromkeys(combinations(names, 2), count))
+    pairs = [
+        (a, b, count / min(size[a], size[b]))
+        for (a, b), count in shared.items()
+        if count >= LEAST_SHARED
+    ]
+    return sorted((p for p in pairs if p[2] >= LEAST_SHARE), key=lambda p: (-p[2], p))
 
-    def __init__(self, teachers: list[str]) -> None:
-        code = "\n".join(teachers)
-        self.given_lines = {line.strip() for line in code.splitlines()}
-        self.given_runs = runs_in(code)
-        self.writers: dict[int, list[str]] = defaultdict(list)
-        self.students = 0
 
-    def add(self, student: str, cells: list[Cell]) -> None:
-        lines = text_of(cells, "code").splitlines()
-        set_up = re.compile(r"\.question\(|Assignment\(|\.unseal\(|^\s*(import|from) ")
-        own = [x for x in lines if x.strip() not in self.given_lines and not set_up.search(x)]
-        self.students += 1
-        for run in runs_in("\n".join(own)) - self.given_runs:
-            self.writers[run].append(student)
-
-    def similar_pairs(self) -> list[tuple[str, str, float]]:
-        """Pairs who share most of their rare code. Short answers are alike for good reason."""
-        common = min(max(4, self.students // 10), 20)
-        rare = Counter(tuple(names) for names in self.writers.values() if len(names) <= common)
-        size: Counter[str] = Counter()
-        shared: Counter[tuple[str, str]] = Counter()
-        for names, count in rare.items():
-            size.update(dict.fromkeys(names, count))
-            shared.update(dict.fromkeys(combinations(names, 2), count))
-        pairs = [
-            (a, b, count / min(size[a], size[b]))
-            for (a, b), count in shared.items()
-            if count >= LEAST_SHARED
-        ]
-        return sorted((p for p in pairs if p[2] >= LEAST_SHARE), key=lambda p: (-p[2], p))
+@lru_cache(maxsize=1)
+def borrowed(book: Gradebook) -> list[tuple[str, str, list[str]]]:
+    marks = {s: row.result["marks"] for s, row in book.rows.items() if "marks" in row.result}
+    return borrowed_answers(marks) if book.course["variants"] else []
 
 
 def rounding(number: float) -> float:

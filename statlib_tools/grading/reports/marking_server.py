@@ -16,6 +16,7 @@ from statlib.text import say
 from statlib_tools.grading.marks.gradebook import Gradebook
 from statlib_tools.grading.marks.store import Store, file_name
 from statlib_tools.grading.reports import pages
+from statlib_tools.grading.reports.folder import write_feedback, write_summaries
 
 PER_PAGE = 50
 MOST_REQUEST = 100_000  # bytes
@@ -75,8 +76,9 @@ class MarkingServer(ThreadingHTTPServer):
             )
         points = float(mark["points"]) if mark["points"] else None
         book.set_mark(row, question, points, mark["comment"])
+        write_feedback(book, row)
         with suppress(PermissionError):  # Excel has a sheet open; the next save will write it
-            book.write_summaries()
+            write_summaries(book)
         parts: Any = pages.TEMPLATES.get_template("parts.html").module
         return {
             "verdict": row.verdict(question),

@@ -3,20 +3,18 @@
 import itertools
 import statistics
 from collections import Counter, defaultdict
-from typing import TYPE_CHECKING, Any
+from typing import Any
 from urllib.parse import quote
 
 from jinja2 import Environment, PackageLoader
 
 from statlib.text import language, say
 from statlib_tools.grading import wording
+from statlib_tools.grading.marks.gradebook import Gradebook
 from statlib_tools.grading.marks.rows import Row
 from statlib_tools.grading.marks.store import file_name
-from statlib_tools.grading.reports import safe_html
+from statlib_tools.grading.reports import attention, copying, safe_html
 from statlib_tools.grading.reports.sheets import number
-
-if TYPE_CHECKING:
-    from statlib_tools.grading.marks.gradebook import Gradebook
 
 LOST = ("wrong", "partial")
 TEMPLATES = Environment(
@@ -73,7 +71,7 @@ def histogram(totals: list[float], out_of: float) -> list[tuple[str, int]]:
     return [(str(bar * width), counts[bar]) for bar in range(bars)]
 
 
-def difficulty(book: "Gradebook", question: str) -> dict[str, Any]:
+def difficulty(book: Gradebook, question: str) -> dict[str, Any]:
     """How the class did on a question, and the commonest ways of losing it."""
     rows = [row for row in book.rows.values() if row.computed(question)]
     points = [p for row in rows if (p := row.points(question)) is not None]
@@ -93,7 +91,7 @@ def difficulty(book: "Gradebook", question: str) -> dict[str, Any]:
     }
 
 
-def report(book: "Gradebook") -> str:
+def report(book: Gradebook) -> str:
     ran = [row for row in book.rows.values() if "marks" in row.result and row.on_roster]
     # Until the written answers are marked nobody has a total, so show the marks so far.
     unfinished = any(row.total is None for row in ran)
@@ -101,6 +99,9 @@ def report(book: "Gradebook") -> str:
     return render(
         "report.html",
         book=book,
+        notices=attention.notices(book),
+        similar=copying.similar_code(book),
+        borrowed=copying.borrowed(book),
         totals=totals,
         unfinished=unfinished,
         mean=round(statistics.fmean(totals), 1) if totals else None,

@@ -6,15 +6,13 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from statlib.datasets import read_cells
 from statlib.text import say
 from statlib_tools.grading.intake.roster import Person, Roster, is_canvas, squeezed
+from statlib_tools.grading.marks.gradebook import Gradebook
 from statlib_tools.grading.wording import about_status
-
-if TYPE_CHECKING:
-    from statlib_tools.grading.marks.gradebook import Gradebook
 
 Value = str | float | None
 # What Canvas and Blackboard add to an assignment's title.
@@ -64,7 +62,7 @@ def saved(book: Any) -> bytes:
     return file.getvalue()
 
 
-def write_grades(book: "Gradebook") -> None:
+def write_grades(book: Gradebook) -> None:
     # `student` and `total` always mean the same; otherwise a question keeps its name.
     questions = [f"{q} (question)" if q in ("student", "total") else q for q in book.questions]
     others = ["name", "status", "late", "submitted", "notes"]
@@ -128,14 +126,14 @@ def grade_column(path: Path, course: dict[str, Any]) -> Column:
     return Column(header, index, float(most[0].replace(",", ".")) if most else None)
 
 
-def sheet_rows(book: "Gradebook") -> dict[str, int]:
+def sheet_rows(book: Gradebook) -> dict[str, int]:
     """Each student's row in the platform's sheet, from 0."""
     sheet = Roster(Person(**person) for person in book.course["sheet"]["rows"])
     found = {student: sheet.same_as(row.person) for student, row in book.rows.items()}
     return {student: person.row - 1 for student, person in found.items() if person}
 
 
-def notices(path: Path, book: "Gradebook") -> list[tuple[str, str]]:
+def notices(path: Path, book: Gradebook) -> list[tuple[str, str]]:
     placed, name = sheet_rows(book), upload_name(path)
     absent = say(f"Has no row in {name}.", f"{name} 中没有这名学生。")
     found = [(s, absent) for s, row in book.rows.items() if s not in placed and row.on_roster]
@@ -155,7 +153,7 @@ def upload_name(path: Path) -> str:
     return "upload" + (".xlsx" if read_cells(path).encoding is None else path.suffix)
 
 
-def fill_in(path: Path, book: "Gradebook") -> None:
+def fill_in(path: Path, book: Gradebook) -> None:
     """Write the sheet again with the totals, and with all else as the platform had it."""
     cells, column = read_cells(path), grade_column(path, book.course)
     rows = [list(row) for row in cells.rows]
