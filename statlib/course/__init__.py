@@ -29,8 +29,9 @@ from statlib.course.copies import copy_for_marks, practice_copy, written_answers
 from statlib.course.errors import AssignmentError
 from statlib.course.follow_through import mark_all
 from statlib.course.keys import Mistake
-from statlib.course.marking import Mark, mark
+from statlib.course.marking import mark
 from statlib.course.recording import Recorder, solve
+from statlib.course.records import Mark
 from statlib.course.sheet import attempt, exercise_sheet
 from statlib.course.values import MAX_ANSWER_BYTES, describe
 

@@ -5,49 +5,51 @@ from collections.abc import Callable, Collection, Iterable, Mapping
 from typing import Any
 
 from statlib.course.forbidden import forbidden_uses
-from statlib.course.values import BLANK, MAX_ANSWER_BYTES, Value, decode, encode
+from statlib.course.records import Answer, Asked, Request, Solution, Value
+from statlib.course.values import BLANK, MAX_ANSWER_BYTES, decode, encode
 
-Solution = dict[str, Any]
 
-
-def request_for(solution: Solution) -> dict[str, Any]:
-    """What a student's process is told: names and inputs, never an expected value."""
+def request_for(solution: Solution) -> Request:
+    """What a student's process needs to know of the solution."""
     questions = {
-        name: {field: key[field] for field in ("name", "kind", "inputs", "forbid")}
+        name: Asked(name=name, kind=key["kind"], inputs=key["inputs"], forbid=key["forbid"])
         for name, key in solution["keys"].items()
     }
-    return {field: solution[field] for field in ("name", "variants", "student")} | {
-        "questions": questions
+    return {
+        "name": solution["name"],
+        "variants": solution["variants"],
+        "student": solution["student"],
+        "questions": questions,
     }
 
 
 def take(
-    question: Mapping[str, Any],
+    question: Asked,
     namespace: Mapping[str, Any],
     history: Iterable[str] = (),
     others: Collection[str] = (),
-) -> Value:
-    """The answer to a question (a key, or an entry of a request), as JSON."""
-    answer = capture(question, namespace.get(question["name"]))
+) -> Answer:
+    """The answer to a question, as JSON."""
+    answer = capture(namespace.get(question["name"]), question["kind"], question["inputs"])
     if question["forbid"] and answer["type"] != "blank":
         answer["forbidden"] = forbidden_uses(question["name"], history, question["forbid"], others)
     return answer
 
 
-def capture(question: Mapping[str, Any], value: Any) -> Value:
+def capture(value: Any, kind: str, inputs: Iterable[list[Value]] = ()) -> Answer:
     """A value as the answer to this kind of question."""
-    if question["kind"] == "function" and callable(value):
-        outputs = [_call(value, arguments) for arguments in question["inputs"]]
+    if kind == "function" and callable(value):
+        outputs = [_call(value, arguments) for arguments in inputs]
         if all(output["type"] == "blank" for output in outputs):
             return {"type": "blank", "returns_nothing": True}
         return {"type": "function", "outputs": _within_limit(outputs)}
-    if question["kind"] == "derivation":
+    if kind == "derivation":
         from statlib.course.symbolic import encode_derivation
 
         return encode_derivation(value) or encode(value)
     answer = encode(value)
     unwritten = answer["type"] == "text" and not answer["value"].strip(" \t\n.…")
-    return dict(BLANK) if unwritten or answer["type"] == "blank" else answer
+    return BLANK.copy() if unwritten or answer["type"] == "blank" else answer
 
 
 def _call(function: Callable, arguments: list[Value]) -> Value:
@@ -55,7 +57,7 @@ def _call(function: Callable, arguments: list[Value]) -> Value:
     try:
         return encode(function(*fresh))
     except NotImplementedError:
-        return dict(BLANK)
+        return BLANK.copy()
     except (Exception, SystemExit) as error:
         return {"type": "error", "message": f"{type(error).__name__}: {error}"[:300]}
 
@@ -63,4 +65,4 @@ def _call(function: Callable, arguments: list[Value]) -> Value:
 def _within_limit(outputs: list[Value]) -> list[Value]:
     if len(json.dumps(outputs)) < MAX_ANSWER_BYTES:
         return outputs
-    return [{"type": "other", "what": "output", "too_large": True}] * len(outputs)
+    return [{"type": "other", "what": "output", "too_large": True} for _ in outputs]

@@ -8,10 +8,11 @@ import numpy as np
 
 from statlib.course.faults import noun
 from statlib.course.form import form_fault
-from statlib.course.keys import MANUAL, Question, listed, make_key
+from statlib.course.keys import listed, make_key
 from statlib.course.practice import Tutor, draw_id, is_solved
 from statlib.course.progress import load, show_progress
 from statlib.course.recording import TEACHER, active
+from statlib.course.records import MANUAL, Question
 from statlib.course.seal import unseal
 from statlib.course.values import describe
 from statlib.course.variants import stream
@@ -193,7 +194,7 @@ class Assignment:
         if active() or not self._knows(name):
             return
         if name in self._tutor.sealed:
-            key = self._tutor.solution(name, self._variant())["keys"][name]
+            key = self._tutor.key(name, self._variant())
             self._tutor.hints[name] = key["hints"]
         if not self._tutor.next_hint(name):
             self._tutor.show_worked(name)

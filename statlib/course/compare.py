@@ -5,8 +5,9 @@ import unicodedata
 import numpy as np
 
 from statlib.course.faults import Fault, differs, wrong_type
-from statlib.course.numeric import Rules, compare_numbers
-from statlib.course.values import Value, as_array, describe, encode
+from statlib.course.numeric import compare_numbers
+from statlib.course.records import Rules, Value
+from statlib.course.values import as_array, describe, encode
 from statlib.text import say
 
 SYMBOLIC = {"expression", "number", "array", "list"}
@@ -94,12 +95,15 @@ def _labelled(value: Value) -> bool:
 def _fields(value: Value) -> dict[str, Value] | None:
     """The named parts of a table, a dict or a labelled Series."""
     if value["type"] == "table":
-        rows = {"labels": value["labels"]} if "labels" in value else {}
-        return {name: column | rows for name, column in value["fields"].items()}
+        return {name: _in_rows_of(value, column) for name, column in value["fields"].items()}
     if value.get("as") != "series" and "labels" not in value:
         return None
     items = items_of(value)
     return dict(zip(map(str, value.get("labels", range(len(items)))), items, strict=True))
+
+
+def _in_rows_of(table: Value, column: Value) -> Value:
+    return column | {"labels": table["labels"]} if "labels" in table else column
 
 
 def _matrix(table: Value) -> Value:
@@ -124,7 +128,7 @@ def _relaid(table: Value, other: Value) -> Value:
         # reset_index() has made the row names a column.
         return table | {"fields": dict(rest), "labels": [describe(v) for v in first["items"]]}
     if not rest and other.get("as") != "frame":
-        return first | {"as": "series"} | {k: table[k] for k in table.keys() & {"labels"}}
+        return _in_rows_of(table, first | {"as": "series"})
     return table
 
 

@@ -6,7 +6,6 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 from urllib.parse import unquote
 
-from statlib.course.answers import Solution
 from statlib.course.code import (
     Notebook,
     calls,
@@ -20,10 +19,10 @@ from statlib.course.code import (
 from statlib.course.editions import edition, language_setting
 from statlib.course.leaks import check_secrets, opened_for_practice
 from statlib.course.markers import split
-from statlib.course.seal import seal, unseal
+from statlib.course.records import Solution, Value
+from statlib.course.seal import Sealed, seal, unseal
 from statlib.course.sheet import exercise_sheet
 from statlib.course.starters import literal, starter
-from statlib.course.values import Value
 from statlib.text import language as current_language
 from statlib.text import say, speaking
 
@@ -142,7 +141,7 @@ def _text_cell(cell: Mapping[str, Any], text: str) -> dict[str, Any]:
 
 
 def _setup(
-    source: str, arguments: Mapping[str, Any], sealed: Mapping[str, Any], language: str | None
+    source: str, arguments: Mapping[str, Any], sealed: Mapping[str, Sealed], language: str | None
 ) -> str:
     """The cell that makes the Assignment, with who it is for and what it may check."""
     call = calls(source, "Assignment")[0]

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from statlib.course.values import Value
+from statlib.course.records import Value
 from statlib.text import say
 
 

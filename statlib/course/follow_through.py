@@ -1,27 +1,26 @@
 """One slip is paid for once: later work that is right, given an earlier wrong answer, counts."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
-from typing import Any
+from typing import Final
 
-from statlib.course.answers import Solution
 from statlib.course.code import names_bound, names_read, question_calls, statements
 from statlib.course.errors import AssignmentError
-from statlib.course.marking import Mark, mark
+from statlib.course.marking import mark
 from statlib.course.recording import solve
-from statlib.course.values import Value
+from statlib.course.records import Answer, Key, Mark, Solution
 from statlib.text import say
 
-Rerun = Callable[[list[str], dict[str, Value]], Solution | None]
+Rerun = Callable[[list[str], dict[str, Answer]], Solution | None]
 
 CARRIED = ("number", "array", "table", "list", "truth", "expression", "choice", "word")
 UNUSABLE = ("blank", "type", "shape", "size", "labels", "nan", "infinite", "unreadable")
-LOOSE = ("digits", "decimals", "se", "atol")
+LOOSE: Final = ("digits", "decimals", "se", "atol")
 MAX_RERUNS = 6
 
 
 def mark_all(
     solution: Solution,
-    answers: Mapping[str, Value],
+    answers: Mapping[str, Answer],
     cells: Sequence[str],
     rerun: Rerun | None = None,
 ) -> dict[str, Mark]:
@@ -66,7 +65,7 @@ def mark_all(
     return marks
 
 
-def can_carry(key: Mapping[str, Any], answer: Value) -> bool:
+def can_carry(key: Key, answer: Answer) -> bool:
     """A function can be carried once it is known what it "returned" for the later calls."""
     return key["kind"] in CARRIED or key["kind"] == "function" and "returned" in answer
 

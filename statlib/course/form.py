@@ -7,8 +7,8 @@ import numpy as np
 
 from statlib.course.answers import capture
 from statlib.course.faults import Fault, wrong_shape, wrong_type
-from statlib.course.keys import Question
 from statlib.course.marking import chosen, not_a_choice, unanswered
+from statlib.course.records import Question
 from statlib.course.values import as_array
 from statlib.text import say
 
@@ -28,11 +28,9 @@ ACCEPTED = {
 def form_fault(question: Question, value: Any) -> Fault | None:
     form = str(question.form)
     if form == "function" and callable(value):
-        empty = _is_empty(value)
-        return (
-            Fault("blank", unanswered(question.name, {"returns_nothing": True})) if empty else None
-        )
-    answer = capture({"kind": form}, value)
+        message = unanswered(question.name, {"type": "blank", "returns_nothing": True})
+        return Fault("blank", message) if _is_empty(value) else None
+    answer = capture(value, form)
     if answer["type"] == "blank":
         return Fault("blank", unanswered(question.name, answer))
     if answer["type"] == "error":

@@ -1,8 +1,7 @@
 """The key to a question: what the solution computed, and how closely an answer must match."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,14 +10,12 @@ from statlib.course.answers import capture
 from statlib.course.errors import AssignmentError
 from statlib.course.marking import mark
 from statlib.course.numeric import DOUBTFUL, FLOOR, SUBTRACTED
+from statlib.course.records import MANUAL, Key, KnownMistake, Question, Value
 from statlib.course.tiny import CANCELS, PROBABILITY, RESULT, origin
-from statlib.course.values import Value, as_array, decode, encode
+from statlib.course.values import as_array, decode, encode
 from statlib.text import say
 
-Key = dict[str, Any]
-
 CASES = 5  # how many inputs a function is tried on
-MANUAL = ("figure", "text")
 P_VALUE = re.compile(r"(^|_)(p|pval|pvalue|prob|probability)[s\d]?(_|$)", re.I)
 
 
@@ -34,31 +31,9 @@ class Mistake(NamedTuple):
     name: str | None = None
 
 
-@dataclass(frozen=True)
-class Question:
-    """The arguments of `Assignment.question`, where they are explained."""
-
-    name: str
-    points: float = 1
-    kind: str | None = None
-    rtol: float = 1e-6
-    atol: float | None = None
-    digits: int | None = None
-    decimals: int | None = None
-    target: Any = None
-    se: Any = None
-    choices: Sequence[str] = ()
-    inputs: Callable[[np.random.Generator], Any] | Sequence[Any] | None = None
-    given: Sequence[Any] = ()
-    forbid: Sequence[str] = ()
-    hints: Sequence[str] = ()
-    mistakes: Sequence[Any] = ()
-    practice: bool = False
-    form: str | None = None
-    shape: tuple[int, ...] | None = None
-
-    def fault(self, en: str, zh: str) -> AssignmentError:
-        return AssignmentError(say(f"Question {self.name!r}: {en}", f"题目 {self.name!r}：{zh}"))
+def refusal(question: Question, en: str, zh: str) -> AssignmentError:
+    name = repr(question.name)
+    return AssignmentError(say(f"Question {name}: {en}", f"题目 {name}：{zh}"))
 
 
 def listed(items: str | Iterable[str]) -> list[str]:
@@ -71,10 +46,12 @@ def make_key(
 ) -> Key:
     """The key for a question whose solution computed `value` in these `cells`."""
     _check_arguments(question)
+    kind, inputs = _kind(question, value), _inputs(question, rng)
+    computed = capture(value, kind, inputs)
     key: Key = {
         "name": question.name,
         "points": float(question.points),
-        "kind": _kind(question, value),
+        "kind": kind,
         "rtol": float(question.rtol),
         "atol": None if question.atol is None else float(question.atol),
         "floor": FLOOR,
@@ -84,17 +61,18 @@ def make_key(
         "decimals": question.decimals,
         "se": None if question.se is None else encode(question.se),
         "choices": [str(choice) for choice in question.choices],
-        "inputs": _inputs(question, rng),
+        "inputs": inputs,
         "given": [],
         "forbid": listed(question.forbid),
         "allowed": [],
         "hints": listed(question.hints),
         "mistakes": [],
         "practice": bool(question.practice),
+        "expected": computed,
+        "notes": [],
     }
-    key["expected"] = computed = capture(key, value)
     if any(((size > 0) & (size < FLOOR)).any() for size in _sizes(computed)):
-        key |= _tiny_rules(question, computed, origin(question.name, cells))
+        _set_tiny_rules(key, origin(question.name, cells))
     elif P_VALUE.search(question.name):
         key["floor"] = SUBTRACTED
     if question.given or key["kind"] == "derivation":
@@ -107,11 +85,12 @@ def make_key(
     if key["kind"] not in MANUAL:
         _check_answer(question, computed)
         if question.target is not None:
-            key["expected"] = capture(key, question.target)
+            key["expected"] = capture(question.target, kind, inputs)
         elif question.se is not None:  # two simulations differ by more than either from the truth
             key["se"] = encode(np.sqrt(2) * np.asarray(question.se))
         if (own := mark(key, computed)).status != "right":
-            raise question.fault(
+            raise refusal(
+                question,
                 f"the solution does not earn full marks. {own.message}",
                 f"参考解答本身得不到满分。{own.message}",
             )
@@ -128,28 +107,31 @@ def _sizes(value: Value) -> Iterator[np.ndarray]:
         yield from _sizes(part)
 
 
-def _tiny_rules(question: Question, computed: Value, source: str) -> Key:
+def _set_tiny_rules(key: Key, source: str) -> None:
     """How to read numbers under the floor: as results, as zeros, or as for the teacher to say."""
-    named = bool(P_VALUE.search(question.name))
-    if source in (RESULT, PROBABILITY) or named and computed["type"] == "number":
-        return {"floor": 0, "probability": named or source == PROBABILITY}
-    if named:  # it may be a projection matrix P
-        return {"floor": SUBTRACTED}
-    return {"doubtful": source != CANCELS and question.atol is None}
+    named = bool(P_VALUE.search(key["name"]))
+    if source in (RESULT, PROBABILITY) or named and key["expected"]["type"] == "number":
+        key["floor"], key["probability"] = 0, named or source == PROBABILITY
+    elif named:  # it may be a projection matrix P
+        key["floor"] = SUBTRACTED
+    else:
+        key["doubtful"] = source != CANCELS and key["atol"] is None
 
 
 def _check_arguments(question: Question) -> None:
     if not (isinstance(question.name, str) and question.name.isidentifier()):
-        raise question.fault("the name must be a variable's name.", "题目名必须是变量名。")
+        raise refusal(question, "the name must be a variable's name.", "题目名必须是变量名。")
     if not (isinstance(question.points, int | float) and 0 <= question.points < np.inf):
-        raise question.fault("points must be a number, 0 or more.", "points 必须是非负数。")
+        raise refusal(question, "points must be a number, 0 or more.", "points 必须是非负数。")
     if question.kind not in (None, "derivation", "word", *MANUAL):
-        raise question.fault(
+        raise refusal(
+            question,
             'kind may be "derivation", "word", "text" or "figure"; the rest are recognised.',
             'kind 只能是 "derivation"、"word"、"text" 或 "figure"，其他类型会自动识别。',
         )
     if question.target is not None and question.se is None:
-        raise question.fault(
+        raise refusal(
+            question,
             "a target needs se=, the standard error of the simulation.",
             "给出 target 时还要给出 se=，即模拟结果的标准误。",
         )
@@ -167,7 +149,8 @@ def _kind(question: Question, value: Any) -> str:
         return "word" if short else "text"
     kind = encode(value)["type"]
     if kind == "other" and callable(value):
-        raise question.fault(
+        raise refusal(
+            question,
             "a function needs inputs=, such as inputs=lambda rng: (rng.normal(size=9),).",
             "函数题需要 inputs=，例如 inputs=lambda rng: (rng.normal(size=9),)。",
         )
@@ -182,8 +165,8 @@ def _inputs(question: Question, rng: np.random.Generator) -> list[list[Value]]:
         for argument in (argument for case in encoded for argument in case):
             decode(argument)
     except ValueError as error:
-        raise question.fault(
-            f"inputs must be data. {error}", f"inputs 必须是数据。{error}"
+        raise refusal(
+            question, f"inputs must be data. {error}", f"inputs 必须是数据。{error}"
         ) from None
     return encoded
 
@@ -191,45 +174,51 @@ def _inputs(question: Question, rng: np.random.Generator) -> list[list[Value]]:
 def _check_answer(question: Question, computed: Value) -> None:
     for value in computed.get("outputs", [computed]):
         if value["type"] == "blank":
-            raise question.fault(
+            raise refusal(
+                question,
                 f"the solution gives {question.name} no value before this call.",
                 f"在这次调用之前，参考解答没有给 {question.name} 赋值。",
             )
         if value["type"] == "error":
-            raise question.fault(
+            raise refusal(
+                question,
                 f"the solution fails on its own inputs: {value['message']}",
                 f"参考解答在给定的输入上出错：{value['message']}",
             )
         if value.get("too_large"):
-            raise question.fault(
+            raise refusal(
+                question,
                 "the answer is too large (150,000 numbers at most); ask for a summary of it.",
                 "答案太大（最多 150,000 个数），请改为考查它的某个汇总量。",
             )
         if value["type"] == "other":
-            raise question.fault(
+            raise refusal(
+                question,
                 f"an object of type {value['what']} cannot be compared; ask for the numbers in it.",
                 f"无法比较 {value['what']} 类型的值，请改为考查其中的数值。",
             )
         numbers = as_array(value) if value["type"] in ("number", "array") else np.empty(0)
         if numbers.size and np.isnan(numbers).all():
-            raise question.fault("the solution computes NaN.", "参考解答的结果是 NaN。")
+            raise refusal(question, "the solution computes NaN.", "参考解答的结果是 NaN。")
 
 
-def _mistake(question: Question, key: Key, given: Any, number: int) -> dict[str, Any]:
+def _mistake(question: Question, key: Key, given: Any, number: int) -> KnownMistake:
     if not (isinstance(given, tuple) and 2 <= len(given) <= 4 and isinstance(given[1], str)):
-        raise question.fault(
+        raise refusal(
+            question,
             "write mistakes=[(wrong value, message), (wrong value, message, credit)].",
             "请写成 mistakes=[(错误答案, 提示语), (错误答案, 提示语, 得分比例)]。",
         )
     mistake = Mistake(*given)
     if not 0 <= mistake.credit <= 1:
-        raise question.fault(
+        raise refusal(
+            question,
             "a mistake's credit is a share of the points, from 0 to 1.",
             "常见错误的 credit 是得分比例，须在 0 到 1 之间。",
         )
     return {
         "name": mistake.name or f"known-{number}",
-        "value": capture(key, mistake.value),
+        "value": capture(mistake.value, key["kind"], key["inputs"]),
         "message": mistake.message,
         "credit": float(mistake.credit),
     }

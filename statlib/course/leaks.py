@@ -2,9 +2,7 @@
 
 import ast
 from collections.abc import Mapping, Sequence
-from typing import Any
 
-from statlib.course.answers import Solution
 from statlib.course.code import (
     calls,
     keyword,
@@ -17,10 +15,12 @@ from statlib.course.errors import AssignmentError
 from statlib.course.follow_through import builds_on, sources_of
 from statlib.course.markers import split
 from statlib.course.recording import solve
+from statlib.course.records import Key, Solution
+from statlib.course.seal import Sealed
 from statlib.text import say
 
 
-def check_secrets(code: Sequence[str], keys: Mapping[str, Any]) -> set[str]:
+def check_secrets(code: Sequence[str], keys: Mapping[str, Key]) -> set[str]:
     """Refuse what would give an answer away. Returns the questions answered in Markdown."""
     hidden: set[str] = set()
     bound: set[str] = set()
@@ -80,7 +80,7 @@ def _mistake_in_sight(name: str) -> AssignmentError:
 
 def opened_for_practice(
     code: Sequence[str], solutions: Sequence[Solution], shared: bool
-) -> dict[str, Any]:
+) -> dict[str, Sealed]:
     """What the copy needs to give verdicts on the questions opened for practice."""
     keys = {name: key for name, key in solutions[0]["keys"].items() if key["practice"]}
     if not (keys and shared and solutions[0]["variants"]):
@@ -107,7 +107,7 @@ def opened_for_practice(
         except AssignmentError:
             again = {}
         for name in keys:
-            if again.get(name, {}).get("expected") != solution["keys"][name]["expected"]:
+            if name not in again or again[name]["expected"] != solution["keys"][name]["expected"]:
                 raise AssignmentError(
                     say(
                         f"Question {name!r} is open for practice but needs a closed question's "

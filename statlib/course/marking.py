@@ -2,30 +2,12 @@
 
 import html
 import re
-from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import Any
 
 from statlib.course.compare import compare, items_of, plain
 from statlib.course.faults import Fault, differs, wrong_type
-from statlib.course.values import BLANK, Value, describe
+from statlib.course.records import Answer, Key, Mark, Status, Value
+from statlib.course.values import BLANK, describe
 from statlib.text import say
-
-Key = Mapping[str, Any]
-
-
-@dataclass(frozen=True)
-class Mark:
-    """The outcome of one question. `points` is None while a teacher has yet to decide."""
-
-    points: float | None
-    out_of: float
-    status: str  # "right", "partial", "wrong" or "pending"
-    message: str
-    mistake: str | None = None
-
-    def html(self) -> str:
-        return as_html(self.message)
 
 
 def as_html(message: str) -> str:
@@ -44,7 +26,7 @@ def as_html(message: str) -> str:
     return re.sub(pattern, marked_up, html.escape(message))
 
 
-def mark(key: Key, answer: Value | None) -> Mark:
+def mark(key: Key, answer: Answer | None) -> Mark:
     """Mark an answer against a key. Both are JSON, and the answer may be malformed."""
     out_of = key["points"]
     try:
@@ -54,13 +36,13 @@ def mark(key: Key, answer: Value | None) -> Mark:
         return Mark(0.0, out_of, "wrong", message, "unreadable")
 
 
-def unanswered(name: str, answer: Value) -> str:
+def unanswered(name: str, answer: Answer) -> str:
     if answer.get("returns_nothing"):
         return say("The function does not return anything yet.", "函数还没有返回值。")
     return say(f"Not answered: `{name}` has no value yet.", f"尚未作答：`{name}` 还没有值。")
 
 
-def _mark(key: Key, answer: Value) -> Mark:
+def _mark(key: Key, answer: Answer) -> Mark:
     out_of = key["points"]
     if answer["type"] == "blank" and key["expected"]["type"] == "blank":
         # The question has no variable, so the answer may be anywhere in the student's prose.
@@ -83,20 +65,20 @@ def _mark(key: Key, answer: Value) -> Mark:
     for known in key["mistakes"]:
         if _matches(key, known["value"], answer):
             points = round(known["credit"] * out_of, 10)
-            status = "partial" if points else "wrong"
+            status: Status = "partial" if points else "wrong"
             return Mark(points, out_of, status, known["message"], known["name"])
     if fault.name == "unproved":
         return Mark(None, out_of, "pending", fault.message, fault.name)
     return Mark(0.0, out_of, "wrong", fault.message, fault.name)
 
 
-def _matches(key: Key, mistake: Value, answer: Value) -> bool:
+def _matches(key: Key, mistake: Value, answer: Answer) -> bool:
     if key["kind"] == "derivation":
         return mistake == {field: answer.get(field) for field in mistake}
     return _fault(key, mistake, answer) is None
 
 
-def _fault(key: Key, expected: Value, answer: Value) -> Fault | None:
+def _fault(key: Key, expected: Value, answer: Answer) -> Fault | None:
     match key["kind"]:
         case "function":
             return _function(key, expected, answer)
@@ -109,7 +91,7 @@ def _fault(key: Key, expected: Value, answer: Value) -> Fault | None:
     return compare(expected, answer, key)
 
 
-def _function(key: Key, expected: Value, answer: Value) -> Fault | None:
+def _function(key: Key, expected: Value, answer: Answer) -> Fault | None:
     if answer["type"] != "function":
         return wrong_type("function", answer)
     for inputs, want, got in zip(
@@ -134,7 +116,7 @@ def _function(key: Key, expected: Value, answer: Value) -> Fault | None:
     return None
 
 
-def chosen(answer: Value, choices: list[str]) -> set[str] | None:
+def chosen(answer: Answer, choices: list[str]) -> set[str] | None:
     """The options picked, or None unless all are on offer. "a, c" and "ac" mean ["a", "c"].
 
     >>> sorted(chosen({"type": "text", "value": "C, a"}, ["a", "b", "c"]))
@@ -154,7 +136,7 @@ def not_a_choice(choices: list[str]) -> Fault:
     return Fault("type", say(f"Choose from `{options}`.", f"请从 `{options}` 中选择。"))
 
 
-def _choice(choices: list[str], expected: Value, answer: Value) -> Fault | None:
+def _choice(choices: list[str], expected: Value, answer: Answer) -> Fault | None:
     picked = chosen(answer, choices)
     if picked is None:
         return not_a_choice(choices)

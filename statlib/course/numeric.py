@@ -1,8 +1,5 @@
 """Comparing numbers and arrays, and naming the slips that need no author to foresee them."""
 
-from collections.abc import Mapping
-from typing import Any
-
 import numpy as np
 
 from statlib.course.faults import (
@@ -13,6 +10,7 @@ from statlib.course.faults import (
     transposed_fault,
     wrong_shape,
 )
+from statlib.course.records import Rules
 from statlib.course.values import as_array
 from statlib.text import say
 
@@ -20,8 +18,6 @@ FLOOR = 1e-9  # smaller expected values are read as a zero with rounding error
 DOUBTFUL = 1e-12  # from here up to the floor, they may as well be results in small units
 SUBTRACTED = 1e-15  # how exact a probability computed as 1 - cdf is
 STANDARD_ERRORS = 4  # a correct simulation strays further once in 16,000 runs
-
-Rules = Mapping[str, Any]  # the fields of a key that say how close is close enough
 
 
 def slack(expected: np.ndarray, rules: Rules) -> np.ndarray:
@@ -64,7 +60,7 @@ def _doubt(expected: np.ndarray, given: np.ndarray, rules: Rules) -> Fault | Non
         return None
     size = np.abs(expected)
     tiny = (size >= max(DOUBTFUL, 1e-13 * size.max(initial=0))) & (size < rules["floor"])
-    if _agree(expected, given, {**rules, "floor": 0})[tiny].all():
+    if _agree(expected, given, rules | {"floor": 0})[tiny].all():
         return None
     message = say(
         "This is right only if the true value is zero, which cannot be decided automatically.",

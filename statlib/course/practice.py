@@ -5,11 +5,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from statlib.course.answers import Solution, take
+from statlib.course.answers import take
 from statlib.course.follow_through import mark_all
-from statlib.course.marking import Mark, mark
+from statlib.course.marking import mark
 from statlib.course.recording import solve
-from statlib.course.values import Value
+from statlib.course.records import Key, Mark, Solution, Value
+from statlib.course.seal import Sealed
 from statlib.course.verdicts import show_mark, show_markdown
 from statlib.text import say
 
@@ -40,33 +41,33 @@ class Tutor:
     """Marks the questions that a copy can check, and remembers which hints were given."""
 
     def __init__(self) -> None:
-        self.sealed: dict[str, Any] = {}
+        self.sealed: dict[str, Sealed] = {}
         self.hints: dict[str, list[str]] = {}
         self._solutions: dict[tuple, Solution] = {}
         self._answers: dict[str, Value] = {}
         self._hints_given: Counter[str] = Counter()
 
-    def solution(self, name: str, student: str) -> Solution:
+    def key(self, name: str, student: str) -> Key:
         entry = self.sealed[name]
-        if "key" in entry:
-            return {"keys": {name: entry["key"]}, "student": student}
-        run = (student, *entry["cells"])
+        return entry.get("key") or self._solution(entry["cells"], student)["keys"][name]
+
+    def _solution(self, cells: list[str], student: str) -> Solution:
+        run = (student, *cells)
         if run not in self._solutions:
-            self._solutions[run] = solve(entry["cells"], student)
+            self._solutions[run] = solve(cells, student)
         return self._solutions[run]
 
     def check(
         self, name: str, student: str, namespace: Mapping[str, Any], history: Sequence[str]
     ) -> Mark:
         """Show the verdict and, for each new wrong answer, one more hint."""
-        solution = self.solution(name, student)
-        key = solution["keys"][name]
+        key = self.key(name, student)
         answer = take(key, namespace, history, self.sealed)
         is_new = answer != self._answers.get(name)
         self._answers[name] = answer
         outcome = mark(key, answer)
-        if outcome.status != "right" and len(solution["keys"]) > 1:
-            outcome = mark_all(solution, self._answers, self.sealed[name]["cells"])[name]
+        if outcome.status != "right" and (cells := self.sealed[name].get("cells")):
+            outcome = mark_all(self._solution(cells, student), self._answers, cells)[name]
         outcome = in_practice(outcome)
         show_mark(name, outcome)
         self.hints[name] = key["hints"]

@@ -10,12 +10,13 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, redirect_stdout
 from typing import Any, Self
 
-from statlib.course.answers import Solution, take
+from statlib.course.answers import take
 from statlib.course.code import Notebook, code_cells, execute
 from statlib.course.errors import AssignmentError
 from statlib.course.forbidden import forbidden_uses
-from statlib.course.keys import Key, Question, make_key
-from statlib.course.values import Value, decode, encode, with_picture
+from statlib.course.keys import make_key, refusal
+from statlib.course.records import Answer, Declared, Key, Question, Request, Solution, Value
+from statlib.course.values import decode, encode, with_picture
 from statlib.course.variants import stream
 from statlib.text import say
 
@@ -41,18 +42,20 @@ class Recorder:
         self,
         student: str = TEACHER,
         *,
-        request: Mapping[str, Any] | None = None,
-        replace: Mapping[str, Value] | None = None,
+        request: Request | None = None,
+        replace: Mapping[str, Answer] | None = None,
     ) -> None:
         self.request = request
         self.student = str(request["student"] if request else student)
         self.replace = replace or {}
         self.history: list[str] = []  # the cells run so far, which the caller appends
-        self.declared: dict[str, Any] | None = None
+        self.declared: Declared | None = None
         self.keys: dict[str, Key] = {}
-        self.taken: dict[str, Value] = {}
+        self.taken: dict[str, Answer] = {}
         self.unknown_calls: dict[str, dict[str, list[Value]]] = {}  # of replaced functions
-        self._assignment: dict[str, Any] = dict(request or {})
+        self._name = request["name"] if request else ""
+        self._variants = request["variants"] if request else False
+        self._files: list[str] = []
         self._computed: dict[str, Any] = {}
 
     def __enter__(self) -> Self:
@@ -65,11 +68,11 @@ class Recorder:
     def declare(self, name: str, variants: bool, files: list[str], student: str | None) -> None:
         self.declared = {"name": name[:200], "student": student and student[:200]}
         if not self.request:
-            self._assignment = {"name": name, "variants": variants, "files": files}
+            self._name, self._variants, self._files = name, variants, files
 
     def variant(self) -> tuple[str, str]:
         """The assignment's name and the id that seed its random streams."""
-        return self._assignment["name"], self.student if self._assignment["variants"] else ""
+        return self._name, self.student if self._variants else ""
 
     def answer(self, name: str, namespace: Mapping[str, Any]) -> None:
         """A student's `question` call. A blank copy of a cell never undoes an answer."""
@@ -79,7 +82,7 @@ class Recorder:
             if answer["type"] != "blank":
                 self.taken[name] = answer
 
-    def take(self, name: str, namespace: Mapping[str, Any]) -> Value:
+    def take(self, name: str, namespace: Mapping[str, Any]) -> Answer:
         assert self.request
         questions = self.request["questions"]
         answer = take(questions[name], namespace, self.history, questions)
@@ -87,7 +90,7 @@ class Recorder:
             return with_picture(namespace[name])
         return answer
 
-    def answers(self, namespace: Mapping[str, Any]) -> dict[str, Value]:
+    def answers(self, namespace: Mapping[str, Any]) -> dict[str, Answer]:
         """Every answer: as it was at its call or, failing that, as it is now."""
         assert self.request
         return {n: self.taken.get(n) or self.take(n, namespace) for n in self.request["questions"]}
@@ -96,9 +99,10 @@ class Recorder:
         """The teacher's `question` call."""
         name = question.name
         if name in self.keys:
-            raise question.fault("two questions have this name.", "有两道题同名。")
+            raise refusal(question, "two questions have this name.", "有两道题同名。")
         if question.form is not None:
-            raise question.fault(
+            raise refusal(
+                question,
                 "this is a student's copy; use the notebook that holds the solution.",
                 "这是发给学生的副本，请使用含参考解答的笔记本。",
             )
@@ -141,15 +145,23 @@ class Recorder:
                     "笔记本里没有 hw.question(...) 调用。",
                 )
             )
-        unknown = {"unknown_calls": self.unknown_calls} if self.unknown_calls else {}
-        return self._assignment | {"student": self.student, "keys": self.keys} | unknown
+        solution: Solution = {
+            "name": self._name,
+            "variants": self._variants,
+            "files": self._files,
+            "student": self.student,
+            "keys": self.keys,
+        }
+        return solution | {"unknown_calls": self.unknown_calls} if self.unknown_calls else solution
 
 
-def _like(answer: Value, value: Any) -> Value:
+def _like(answer: Answer, value: Any) -> Value:
     """A student's answer in the container that the solution's later lines expect."""
-    own = encode(value)
-    bare = {k: v for k, v in answer.items() if k not in ("as", "rows_as")}
-    return {k: own[k] for k in ("as", "rows_as", "labels") if k in own} | bare
+    own, like = encode(value), answer.copy()
+    like["as"], like["rows_as"] = own.get("as", ""), own.get("rows_as", "list")
+    if "labels" in own:
+        like.setdefault("labels", own["labels"])
+    return like
 
 
 @contextmanager
@@ -185,7 +197,7 @@ def _figures() -> list[int]:
 def solve(
     notebook: Notebook | Sequence[str],
     student: str = TEACHER,
-    replace: Mapping[str, Value] | None = None,
+    replace: Mapping[str, Answer] | None = None,
 ) -> Solution:
     """Run the teacher's notebook, or its code cells, in this process and return the keys."""
     cells = code_cells(notebook) if isinstance(notebook, Mapping) else notebook

@@ -3,7 +3,21 @@
 import base64
 import json
 import zlib
-from typing import Any
+from typing import Any, TypedDict
+
+from statlib.course.records import Key
+
+
+class Sealed(TypedDict, total=False):
+    """What a copy holds to check one question: its key, or the cells that compute it."""
+
+    key: Key
+    cells: list[str]
+    # The exercises of the book have the rest as well.
+    title: str
+    questions: list[str]  # all those of the same exercise
+    worked: str  # the worked solution, in Markdown
+    code: str  # the solution's cell, as it is shown
 
 
 def seal(contents: Any) -> str:

@@ -11,18 +11,18 @@ import traceback
 from contextlib import redirect_stderr, redirect_stdout
 from dataclasses import asdict
 from functools import lru_cache
-from typing import Any
+from typing import Any, TypedDict
 
-from statlib.course.answers import Solution, request_for
+from statlib.course.answers import request_for
 from statlib.course.code import Notebook, calls, execute, nodes, question_calls, source_of
 from statlib.course.editions import edition
 from statlib.course.errors import AssignmentError
 from statlib.course.follow_through import mark_all
-from statlib.course.keys import MANUAL
 from statlib.course.markers import split, without_markers
 from statlib.course.practice import draw_id, in_practice, is_solved
 from statlib.course.recording import Recorder, quietly, solve, without_show
-from statlib.course.seal import seal, unseal
+from statlib.course.records import MANUAL, Solution
+from statlib.course.seal import Sealed, seal, unseal
 from statlib.course.starters import public_calls, starter
 from statlib.course.verdicts import verdict_html
 from statlib.text import language as current_language
@@ -33,8 +33,44 @@ LIGHT = ("course", "proof", "datasets", "distributions", "text", "say", "set_lan
 MAX_OUTPUT = 20_000
 
 
-def exercise_sheet(notebook: Notebook, language: str = "en") -> dict[str, Any]:
-    """The notebook in one language: its name, title, intro, setup and exercises."""
+class Exercise(TypedDict):
+    id: str  # the name of its first question
+    title: str
+    prompt: str
+    starter: str  # its cell, with blanks
+    output: str  # what the starter prints
+    solution: str  # its cell, filled in
+    worked: str  # the worked solution, in Markdown
+    hints: list[str]
+    questions: list[str]
+    points: float
+    auto: bool  # no question needs a person to mark it
+    fresh: bool  # it can be tried again with new numbers
+    needs: list[str]  # the libraries that it uses besides NumPy
+    browser: bool  # the browser has them all
+    sealed: str  # its `Sealed`, packed
+
+
+class Sheet(TypedDict):
+    name: str  # of the Assignment
+    title: str
+    intro: str
+    setup: str  # the cell that runs before each exercise
+    exercises: list[Exercise]
+
+
+class Attempt(TypedDict):
+    output: str  # what the reader's code printed
+    error: str | None  # and how it failed
+    solved: bool
+    points: float
+    out_of: float
+    html: str  # the verdicts
+    marks: list[dict[str, Any]]  # the fields of each `Mark`, and its question's name
+
+
+def exercise_sheet(notebook: Notebook, language: str = "en") -> Sheet:
+    """The notebook in one language."""
     import nbformat
 
     sections: list[list[Any]] = [[]]
@@ -47,7 +83,7 @@ def exercise_sheet(notebook: Notebook, language: str = "en") -> dict[str, Any]:
         exercises = [_exercise(setup, section) for section in sections[1:]]
     if not exercises:
         raise AssignmentError('Begin each exercise with a Markdown cell headed "## ".')
-    name = [exercise.pop("name") for exercise in exercises][0]
+    name = solution_for(exercises[0]["sealed"], 0, language)["name"]
     return {"name": name, "title": title, "intro": intro, "setup": setup, "exercises": exercises}
 
 
@@ -64,7 +100,7 @@ def _parts(section: list[Any]) -> tuple[str, str, str, str]:
     return heading.lstrip("# "), text.strip(), secret, code[0]
 
 
-def _exercise(setup: str, section: list[Any]) -> dict[str, Any]:
+def _exercise(setup: str, section: list[Any]) -> Exercise:
     title, prompt, worked, code = _parts(section)
     try:
         solutions = [solve([setup, code], draw_id(draw)) for draw in (0, 1)]
@@ -73,10 +109,11 @@ def _exercise(setup: str, section: list[Any]) -> dict[str, Any]:
     keys = solutions[0]["keys"]
     needs = _needs(setup, code)
     shown = without_markers(public_calls(code, solutions))
-    contents = {"cells": [setup, code], "title": title, "worked": worked, "code": shown}
-    sealed, blank = seal(contents | {"questions": list(keys)}), starter(code, solutions)
+    contents = Sealed(
+        cells=[setup, code], title=title, worked=worked, code=shown, questions=[*keys]
+    )
+    sealed, blank = seal(contents), starter(code, solutions)
     return {
-        "name": solutions[0]["name"],
         "id": question_calls(code)[0][0],
         "title": title,
         "prompt": prompt,
@@ -128,9 +165,7 @@ def solution_for(sealed: str, draw: int, language: str) -> Solution:
         return solve(unseal(sealed)["cells"], draw_id(draw))
 
 
-def attempt(
-    setup: str, sealed: str, code: str, draw: int = 0, language: str = "en"
-) -> dict[str, Any]:
+def attempt(setup: str, sealed: str, code: str, draw: int = 0, language: str = "en") -> Attempt:
     """Run a reader's `code` for one exercise, and mark it. `draw` picks the random numbers."""
     with speaking(language):
         cells = unseal(sealed)["cells"]

@@ -3,13 +3,15 @@
 import ast
 import json
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, Final
 
-from statlib.course.answers import Solution
 from statlib.course.code import called_name, keyword, question_calls, rewrite
 from statlib.course.errors import AssignmentError
 from statlib.course.markers import blanked, split
+from statlib.course.records import Key, Solution
 from statlib.text import say
+
+OPTIONS: Final = ("digits", "decimals", "choices", "forbid")  # that students are told
 
 
 def literal(value: Any) -> str:
@@ -51,10 +53,8 @@ def public_calls(source: str, solutions: Sequence[Solution], for_marks: bool = F
 
 
 def _public_arguments(name: str, call: ast.Call, solutions: Sequence[Solution]) -> list[str]:
-    keys = [solution["keys"].get(name) for solution in solutions]
-    key = keys[0]
-    fields = ("points", "kind", "digits", "decimals", "choices", "forbid")
-    if any(other is None or other[f] != key[f] for other in keys for f in fields):
+    keys = [solution["keys"][name] for solution in solutions if name in solution["keys"]]
+    if len(keys) < len(solutions) or any(_public(key) != _public(keys[0]) for key in keys):
         raise AssignmentError(
             say(
                 f"Question {name!r} must be asked in every variant, "
@@ -62,17 +62,22 @@ def _public_arguments(name: str, call: ast.Call, solutions: Sequence[Solution]) 
                 f"题目 {name!r} 须出现在每份变式中，且分值、类型和选项都相同。",
             )
         )
+    key = keys[0]
     arguments = [literal(name), f"points={key['points']:g}", f"form={literal(key['kind'])}"]
     shapes = {tuple(other["expected"].get("shape", ())) for other in keys}
     if key["kind"] == "array" and len(shapes) == 1 and not _length_is_the_answer(key):
         arguments.append(f"shape={shapes.pop()}")
-    arguments += [f"{f}={literal(key[f])}" for f in fields[2:] if key[f] not in (None, [])]
+    arguments += [f"{f}={literal(key[f])}" for f in OPTIONS if key[f] not in (None, [])]
     if typed := _typed_hints(keyword(call, "hints")):
         arguments.append(f"hints=[{', '.join(typed)}]")
     return arguments
 
 
-def _length_is_the_answer(key: dict[str, Any]) -> bool:
+def _public(key: Key) -> list[object]:
+    return [key["points"], key["kind"], *(key[option] for option in OPTIONS)]
+
+
+def _length_is_the_answer(key: Key) -> bool:
     """A list of whole numbers may say which rows are outliers; its length would be a clue."""
     expected = key["expected"]
     return len(expected["shape"]) == 1 and all(type(v) is int for v in expected["values"])

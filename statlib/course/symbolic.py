@@ -18,9 +18,9 @@ from statlib.course.faults import (
     wrong_shape,
     wrong_type,
 )
-from statlib.course.numeric import Rules
+from statlib.course.records import Rules, Value
 from statlib.course.relations import RELATIONS, compare_relations, solved_side
-from statlib.course.values import BLANK, Value, as_array
+from statlib.course.values import BLANK, as_array
 from statlib.text import say
 
 
@@ -53,7 +53,7 @@ def encode_derivation(value: Any, given: Sequence[Any] | None = None) -> Value |
     if not isinstance(value, list | tuple):
         return None
     if not value or any(line is ... for line in value):
-        return dict(BLANK)
+        return BLANK.copy()
     if given is not None:
         opening = derive(value[0], given=given)
         model = Chain(opening.start, (), opening.given)  # checked once, when the key is made

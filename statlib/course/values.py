@@ -17,7 +17,7 @@ from typing import Any
 
 import numpy as np
 
-Value = dict[str, Any]
+from statlib.course.records import Value
 
 MAX_ANSWER_BYTES = 4_000_000
 MAX_ENTRIES = 150_000
@@ -72,7 +72,7 @@ class _Encoder:
         if depth > MAX_DEPTH:
             raise TooLarge
         if value is None or value is Ellipsis:
-            return dict(BLANK)
+            return BLANK.copy()
         if isinstance(value, bool | np.bool_) or _is(value, "sympy.logic.boolalg", "BooleanAtom"):
             return {"type": "truth", "value": bool(value)}
         if isinstance(value, str):
@@ -93,9 +93,9 @@ class _Encoder:
         if _is(value, "pandas", "DataFrame"):
             self.spend(value.shape[1])
             columns = {name: value[name].to_numpy() for name in value.columns}
-            return self.table(columns, depth) | {"as": "frame"} | _labels(value.index)
+            return _labelled(self.table(columns, depth) | {"as": "frame"}, value.index)
         if _is(value, "pandas", "Series"):
-            return self.encode(value.to_numpy(), depth) | {"as": "series"} | _labels(value.index)
+            return _labelled(self.encode(value.to_numpy(), depth) | {"as": "series"}, value.index)
         if isinstance(value, Mapping):
             return self.table(value, depth)
         if isinstance(value, set | frozenset):
@@ -114,7 +114,8 @@ class _Encoder:
         self.spend(len(columns))
         fields = {str(name): self.encode(column, depth + 1) for name, column in columns.items()}
         whole = bool(columns) and all(isinstance(name, int | np.integer) for name in columns)
-        return {"type": "table", "fields": fields} | ({"whole_names": True} if whole else {})
+        table: Value = {"type": "table", "fields": fields}
+        return table | {"whole_names": True} if whole else table
 
     def array(self, array: np.ndarray, depth: int) -> Value:
         if array.ndim == 0:
@@ -142,13 +143,13 @@ class _Encoder:
         parts = [self.encode(item, depth + 1) for item in items]
         self.spend(sum(part["type"] != "array" for part in parts))
         if any(part["type"] == "blank" for part in parts) and any(v is ... for v in items):
-            return dict(BLANK)
+            return BLANK.copy()
         if all(part["type"] in ("number", "truth") for part in parts):
             return {"type": "array", "shape": [len(parts)], "values": [p["value"] for p in parts]}
         if all(p["type"] == "array" and p["shape"] == parts[0]["shape"] for p in parts):
             values = [v for part in parts for v in part["values"]]
-            stacked = {"type": "array", "shape": [len(parts), *parts[0]["shape"]], "values": values}
-            return stacked | {"rows_as": parts[0].get("as", "array")}
+            shape, rows_as = [len(parts), *parts[0]["shape"]], parts[0].get("as", "array")
+            return {"type": "array", "shape": shape, "values": values, "rows_as": rows_as}
         return {"type": "list", "items": parts}
 
     def symbolic(self, value: Any, depth: int) -> Value:
@@ -164,10 +165,10 @@ class _Encoder:
         return encoded
 
 
-def _labels(index: Any) -> Value:
-    """Row labels, unless they only count the rows."""
+def _labelled(value: Value, index: Any) -> Value:
+    """The value with its row labels, unless they only count the rows."""
     labels = [label if isinstance(label, int) else str(label) for label in index.tolist()]
-    return {} if labels == list(range(len(labels))) else {"labels": labels}
+    return value if labels == list(range(len(labels))) else value | {"labels": labels}
 
 
 def with_picture(artist: Any) -> Value:
@@ -227,8 +228,8 @@ def _contain(items: Any, value: Value) -> Any:
     match value.get("as"):
         case "list" | "tuple" as container:
             if isinstance(items, np.ndarray):
-                rows_as = value.get("rows_as", "list")
-                rows = [_contain(row, {"as": rows_as}) for row in items] if items.ndim > 1 else None
+                like: Value = {"type": "array", "as": value.get("rows_as", "list")}
+                rows = [_contain(row, like) for row in items] if items.ndim > 1 else None
                 items = rows or items.tolist()
             return tuple(items) if container == "tuple" else items
         case "array":

@@ -4,7 +4,8 @@ import html
 import sys
 from typing import Any
 
-from statlib.course.marking import Mark, as_html
+from statlib.course.marking import as_html
+from statlib.course.records import Mark
 from statlib.text import say
 
 # A sign as well as a colour; the colours are only borders, so they suit light and dark themes.

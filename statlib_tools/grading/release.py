@@ -12,7 +12,7 @@ from tqdm import tqdm
 from statlib._base.files import write_whole
 from statlib.course import AssignmentError, copy_for_marks
 from statlib.course.copies import new_cell
-from statlib.course.keys import MANUAL
+from statlib.course.records import MANUAL
 from statlib.text import language, say
 from statlib_tools.grading.intake.roster import Roster
 from statlib_tools.grading.marks.store import file_name
@@ -171,7 +171,7 @@ def write_handout(
             )
         )
     students = [person.student for person in roster.people]
-    solutions = rehearse(source, students, limits, jobs, tell)
+    solutions: dict[str, Any] = rehearse(source, students, limits, jobs, tell)
     wheel = wheel_name()
     copies = {}
     recipients: list[str | None] = [*students] or [None]

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from statlib.course import AssignmentError, describe, mark, solve
 from statlib.course.values import decode, encode
+from statlib.course.verdicts import verdict_html
 from statlib.text import speaking
 
 PANDAS = "import pandas as pd"
@@ -201,7 +202,8 @@ def test_a_known_mistake_comes_before_a_general_diagnosis():
 def test_messages_follow_the_language_and_stay_text():
     with speaking("zh"):
         assert "符号" in judged("3.7", "-3.7").message
-    assert "<script>" not in judged("{'a': 1}", "{'`<script>': 1}").html()
+    shown = verdict_html("a", judged("{'a': 1}", "{'`<script>': 1}"))
+    assert "&lt;script&gt;" in shown and "<script>" not in shown
 
 
 def test_written_answers_wait_for_the_teacher_unless_blank():

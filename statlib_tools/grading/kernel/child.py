@@ -7,6 +7,7 @@ import sys
 from typing import Any
 
 from statlib.course import AssignmentError, Recorder
+from statlib.course.records import Request
 from statlib.text import set_language
 from statlib_tools.grading.kernel.marker import Marker
 from statlib_tools.grading.kernel.shell import OutOfTime, Shell, interruptible, seed_everything
@@ -43,7 +44,7 @@ def warm_up(settings: Settings) -> Shell:
 class Student:
     """Runs a submission. It is told the questions' names and inputs, never their answers."""
 
-    def __init__(self, shell: Shell, request: dict[str, Any], seed: str) -> None:
+    def __init__(self, shell: Shell, request: Request, seed: str) -> None:
         self.shell = shell
         self.recorder = Recorder(request=request).__enter__()
         self.sent: dict[str, Any] = {}

@@ -9,7 +9,7 @@ from typing import Any
 
 from statlib.course import AssignmentError, Recorder, describe, mark, mark_all, request_for
 from statlib.course.follow_through import substituting
-from statlib.course.keys import MANUAL
+from statlib.course.records import MANUAL, Answer, Solution, Value
 from statlib.course.values import BLANK, decode
 from statlib.text import language, say
 from statlib_tools.grading.kernel.shell import OutOfTime, Shell, interruptible, seed_everything
@@ -17,7 +17,7 @@ from statlib_tools.grading.kernel.shell import OutOfTime, Shell, interruptible, 
 NUMBERS_KEPT = 3  # of each answer: enough to recognise another student's variant
 
 
-def leading_numbers(value: dict[str, Any]) -> list[float]:
+def leading_numbers(value: Value) -> list[float]:
     match value:
         case {"type": "number", "value": int(number) | float(number)}:
             numbers = [number]
@@ -28,7 +28,7 @@ def leading_numbers(value: dict[str, Any]) -> list[float]:
     return numbers if all(isinstance(x, int | float) and abs(x) < 1e300 for x in numbers) else []
 
 
-def shown(answer: dict[str, Any]) -> str:
+def shown(answer: Answer) -> str:
     try:
         if answer["type"] == "blank":
             return ""
@@ -37,7 +37,7 @@ def shown(answer: dict[str, Any]) -> str:
         return "?"
 
 
-def typeset(answer: dict[str, Any]) -> str:
+def typeset(answer: Answer) -> str:
     """A formula, or the lines of a derivation, as Markdown. Empty for any other answer."""
     try:
         lines = answer.get("items", [answer])[:30]
@@ -53,11 +53,11 @@ def typeset(answer: dict[str, Any]) -> str:
 class Marker:
     def __init__(self, shell: Shell, cells: list[str]) -> None:
         self.shell, self.cells = shell, cells
-        self.latest: dict[str, dict[str, Any]] = {}  # the last solution made in each language
+        self.latest: dict[str, Solution] = {}  # the last solution made in each language
 
     def _run(
         self, cells: list[str], student: str, replace: dict | None = None, seed: str = "solution"
-    ) -> dict[str, Any]:
+    ) -> Solution:
         self.shell.reset()
         seed_everything(seed)
         seconds = []
@@ -70,7 +70,7 @@ class Marker:
                 seconds.append(time.process_time() - started)
         return recorder.solution() | {"seconds": seconds}
 
-    def _solved(self, student: str) -> dict[str, Any]:
+    def _solved(self, student: str) -> Solution:
         solution = self.latest.get(language())
         if not solution or (solution["variants"] and solution["student"] != student):
             solution = self.latest[language()] = self._run(self.cells, student)
@@ -90,7 +90,7 @@ class Marker:
         again = self._run(self.cells, student, seed="another")["keys"]
         for name, key in keys.items():
             fixed = key["kind"] not in MANUAL and not key["se"]
-            other = again.get(name, {}).get("expected")
+            other = again[name]["expected"] if name in again else None
             if fixed and other != key["expected"] and mark(key, other).status != "right":
                 raise AssignmentError(
                     say(
@@ -116,7 +116,7 @@ class Marker:
         solution = self._solved(student)
         keys = solution["keys"]
 
-        def rerun(cells: list[str], replace: dict[str, Any]) -> dict[str, Any]:
+        def rerun(cells: list[str], replace: dict[str, Answer]) -> Solution:
             return self._run(cells, student, replace)
 
         try:
@@ -129,8 +129,8 @@ class Marker:
                     name: asdict(given)
                     | {
                         "shown": shown(answers.get(name, BLANK)),
-                        "tex": typeset(answers.get(name, {})) if given.status != "right" else "",
-                        "numbers": leading_numbers(answers.get(name, {})),
+                        "tex": typeset(answers.get(name, BLANK)) if given.status != "right" else "",
+                        "numbers": leading_numbers(answers.get(name, BLANK)),
                         "expected": leading_numbers(keys[name]["expected"]),
                     }
                     for name, given in marks.items()

@@ -164,7 +164,7 @@ class Run:
         """With those for the teacher to mark, which need not be in a variable."""
         cells, answers = self.task.cells, dict(self.answers)
         kinds = {name: question["kind"] for name, question in self.request["questions"].items()}
-        written = written_answers({"cells": cells})
+        written: dict[str, Any] = written_answers({"cells": cells})
         answers |= {name: text for name, text in written.items() if kinds.get(name) == "text"}
         code, prose = text_of(cells, "code"), text_of(cells, "markdown")
         above, drawn = "", ""

@@ -3,11 +3,11 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
-from typing import Any
 
 from statlib.course.code import Notebook, calls
 from statlib.course.marking import mark
-from statlib.course.sheet import attempt, exercise_sheet, solution_for
+from statlib.course.records import Key
+from statlib.course.sheet import Exercise, attempt, exercise_sheet, solution_for
 from statlib.course.symbolic import decode_expression
 
 AUTO_CHECKED = 12
@@ -39,7 +39,7 @@ def problems(notebook: Notebook, name: str) -> Iterator[str]:
             yield f"{en['title']}: {problem}"
 
 
-def _wording(en: dict[str, Any], zh: dict[str, Any]) -> Iterator[str]:
+def _wording(en: Exercise, zh: Exercise) -> Iterator[str]:
     texts: dict[str, tuple[list[str], ...]] = {
         "prompt": ([en["prompt"]], [zh["prompt"]]),
         "worked solution": ([en["worked"]], [zh["worked"]]),
@@ -64,14 +64,14 @@ def _wording(en: dict[str, Any], zh: dict[str, Any]) -> Iterator[str]:
             yield f"MyST in the {part}, which JupyterLab cannot show."
 
 
-def _restating_passes(key: dict[str, Any]) -> bool:
+def _restating_passes(key: Key) -> bool:
     from statlib.proof import check_chain
 
     model = decode_expression(key["expected"])
     return check_chain(model.goal, model).status == "proved"
 
 
-def _marks(setup: str, exercise: dict[str, Any]) -> Iterator[str]:
+def _marks(setup: str, exercise: Exercise) -> Iterator[str]:
     told_apart: Counter[tuple[str, str]] = Counter()
     for draw in DRAWS:
         right = attempt(setup, exercise["sealed"], exercise["solution"], draw)
