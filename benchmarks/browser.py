@@ -16,9 +16,10 @@ import numpy as np
 import psutil
 from matplotlib.animation import FuncAnimation
 
-from statlib.course import Slider, exercise_sheet, explore
+from statlib.course import Slider, explore
 from statlib.course.explorer import STATIC_SETTING
 from statlib.course.figures import use_book_style
+from statlib.course.practice.exercise import exercise_sheet
 from statlib_tools.publish.browser import assets, files
 from statlib_tools.publish.browser.runtime import install_runtime
 from statlib_tools.publish.downloads.chromium import browser, hosted

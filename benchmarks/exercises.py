@@ -13,7 +13,7 @@ from pathlib import Path
 import nbformat
 from nbclient import NotebookClient
 
-from statlib.course import exercise_sheet, practice_copy
+from statlib.course.practice.exercise import exercise_sheet, practice_copy
 
 DEFAULT = Path(__file__).parents[1] / "notebooks" / "exercises" / "04-least-squares.ipynb"
 # The first verdict on an exercise is the slowest: it also runs the sealed solution.

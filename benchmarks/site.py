@@ -26,7 +26,7 @@ from urllib.parse import urlsplit
 import nbformat
 import yaml
 
-from statlib.course.editions import edition
+from statlib.course.notebook.editions import edition
 from statlib.text import LANGUAGES
 from statlib_tools.paths import BOOK
 from statlib_tools.publish import build

@@ -4,8 +4,10 @@ import json
 
 import nbformat
 
-from statlib.course import Recorder, mark_all, request_for, solve
-from statlib.course.code import execute
+from statlib.course.answers.capture import request_for
+from statlib.course.notebook.cells import execute
+from statlib.course.solution.follow_through import mark_all
+from statlib.course.solution.recorder import Recorder, solve
 
 SETUP = """import numpy as np
 from statlib import say

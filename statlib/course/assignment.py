@@ -6,17 +6,17 @@ from typing import Any
 
 import numpy as np
 
-from statlib.course.faults import noun
-from statlib.course.form import form_fault
-from statlib.course.keys import listed, make_key
-from statlib.course.practice import Tutor, draw_id, is_solved
-from statlib.course.progress import load, show_progress
-from statlib.course.recording import TEACHER, active
-from statlib.course.records import MANUAL, Question
-from statlib.course.seal import unseal
-from statlib.course.values import describe
-from statlib.course.variants import stream
-from statlib.course.verdicts import show_markdown, show_note
+from statlib.course.answers.records import MANUAL, Question
+from statlib.course.answers.values import describe
+from statlib.course.handout.seal import unseal
+from statlib.course.marking.faults import noun
+from statlib.course.marking.form import form_fault
+from statlib.course.practice.progress import load, show_progress
+from statlib.course.practice.tutor import Tutor, draw_id, is_solved
+from statlib.course.practice.verdicts import show_markdown, show_note
+from statlib.course.solution.keys import listed, make_key
+from statlib.course.solution.recorder import TEACHER, active
+from statlib.course.solution.variants import stream
 from statlib.text import say
 
 

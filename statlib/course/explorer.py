@@ -14,7 +14,7 @@ from decimal import Decimal
 from numbers import Real
 from typing import TYPE_CHECKING, Any, Self
 
-from statlib.course import explorer_frames as frames
+import statlib.course.explorer_frames as frames
 
 if TYPE_CHECKING:
     import ipywidgets

@@ -13,7 +13,7 @@ from tqdm import tqdm
 
 from statlib._base.files import write_whole
 from statlib.course import AssignmentError
-from statlib.course.recording import TEACHER
+from statlib.course.solution.recorder import TEACHER
 from statlib.text import language, say
 from statlib_tools.grading import notebooks
 from statlib_tools.grading.intake.archives import uploads

@@ -4,9 +4,8 @@ import json
 from pathlib import Path
 from typing import Any
 
-from statlib.course.code import calls, rewrite
-from statlib.course.copies import new_cell, new_notebook
-from statlib.course.editions import edition, one_literal
+from statlib.course.notebook.cells import calls, new_cell, new_notebook, rewrite
+from statlib.course.notebook.editions import edition, one_literal
 from statlib.text import language, say
 from statlib_tools.grading.source import EXERCISES
 

@@ -10,9 +10,10 @@ from typing import Any
 from tqdm import tqdm
 
 from statlib._base.files import write_whole
-from statlib.course import AssignmentError, copy_for_marks
-from statlib.course.copies import new_cell
-from statlib.course.records import MANUAL
+from statlib.course import AssignmentError
+from statlib.course.answers.records import MANUAL
+from statlib.course.handout.copies import copy_for_marks
+from statlib.course.notebook.cells import new_cell
 from statlib.text import language, say
 from statlib_tools.grading.intake.roster import Roster
 from statlib_tools.grading.marks.store import file_name

@@ -4,9 +4,10 @@ from dataclasses import dataclass
 from pathlib import Path, PurePosixPath, PureWindowsPath
 from typing import Any
 
-from statlib.course import AssignmentError, declared_files
-from statlib.course.editions import languages_of
-from statlib.course.markers import split
+from statlib.course import AssignmentError
+from statlib.course.notebook.cells import declared_files
+from statlib.course.notebook.editions import languages_of
+from statlib.course.notebook.markers import split
 from statlib.text import LANGUAGES, language, say
 from statlib_tools.grading import notebooks
 from statlib_tools.grading.sandbox.limits import MB

@@ -6,7 +6,7 @@ from pathlib import Path
 import nbformat
 from nbformat import NotebookNode
 
-from statlib.course.editions import edition
+from statlib.course.notebook.editions import edition
 from statlib.text import speaking
 from statlib_tools.publish.book import inserts, outputs
 from statlib_tools.publish.book.contents import Book, Page

@@ -11,7 +11,8 @@ from docutils.core import publish_parts
 from myst_parser.docutils_ import Parser
 from nbclient import NotebookClient
 
-from statlib.course import attempt, exercise_sheet, practice_copy
+from statlib.course.practice.browser import attempt
+from statlib.course.practice.exercise import exercise_sheet, practice_copy
 from statlib.text import speaking
 from statlib_tools.publish.browser.exercises import exercise_page
 

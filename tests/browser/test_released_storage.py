@@ -9,7 +9,7 @@ from chromium import visit
 from docutils.core import publish_parts
 from myst_parser.docutils_ import Parser
 
-from statlib.course import exercise_sheet, practice_copy
+from statlib.course.practice.exercise import exercise_sheet, practice_copy
 from statlib_tools.paths import BOOK
 from statlib_tools.publish import interactive
 

@@ -7,9 +7,10 @@ import jupytext
 import pytest
 from chromium import visit
 
-from statlib.course import exercise_sheet, solve
-from statlib.course.practice import draw_id
-from statlib.course.seal import unseal
+from statlib.course.handout.seal import unseal
+from statlib.course.practice.exercise import exercise_sheet
+from statlib.course.practice.tutor import draw_id
+from statlib.course.solution.recorder import solve
 from statlib_tools.paths import BOOK
 
 pytestmark = pytest.mark.slow
@@ -51,7 +52,7 @@ def answers_from_here(exercise):
     keys = solve(unseal(exercise["sealed"])["cells"], draw_id(0))["keys"]
     values = {name: key["expected"] for name, key in keys.items() if key["kind"] in NUMERIC}
     lines = [f"{name} = decode({value!r})" for name, value in values.items()]
-    return list(values), "\n".join(["from statlib.course.values import decode", *lines])
+    return list(values), "\n".join(["from statlib.course.answers.values import decode", *lines])
 
 
 def faults(run, sheet):

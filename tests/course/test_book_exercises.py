@@ -5,8 +5,11 @@ from pathlib import Path
 import nbformat
 import pytest
 
-from statlib.course import copy_for_marks, mark, practice_copy, solve
-from statlib.course.markers import split
+from statlib.course.handout.copies import copy_for_marks
+from statlib.course.marking.mark import mark
+from statlib.course.notebook.markers import split
+from statlib.course.practice.exercise import practice_copy
+from statlib.course.solution.recorder import solve
 from statlib_tools.publish.author.exercise_audit import problems
 
 FOLDER = Path(__file__).parents[2] / "notebooks" / "exercises"

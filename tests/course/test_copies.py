@@ -9,18 +9,14 @@ from coursework import graded, hidden, notebook, run
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from statlib.course import (
-    AssignmentError,
-    attempt,
-    code_cells,
-    copy_for_marks,
-    exercise_sheet,
-    practice_copy,
-    solve,
-    written_answers,
-)
-from statlib.course.progress import Progress, show_progress
-from statlib.course.seal import unseal
+from statlib.course import AssignmentError
+from statlib.course.handout.copies import copy_for_marks, written_answers
+from statlib.course.handout.seal import unseal
+from statlib.course.notebook.cells import code_cells
+from statlib.course.practice.browser import attempt
+from statlib.course.practice.exercise import exercise_sheet, practice_copy
+from statlib.course.practice.progress import Progress, show_progress
+from statlib.course.solution.recorder import solve
 
 DATA = 'x = hw.rng("sample").normal(size=30)'
 MEAN = hidden("mean = x.mean()  # hush") + 'hw.question("mean", points=2{})'
@@ -272,7 +268,7 @@ def test_the_browser_has_the_notebooks_numbers_and_verdicts(book):
     ],
 )
 def test_what_an_exercise_needs_is_recognised(line, needs):
-    from statlib.course.sheet import _needs
+    from statlib.course.practice.exercise import _needs
 
     assert sorted(_needs(line)) == needs
 

@@ -6,9 +6,11 @@ from coursework import graded, judged, over_the_wire
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from statlib.course import AssignmentError, describe, mark, solve
-from statlib.course.values import decode, encode
-from statlib.course.verdicts import verdict_html
+from statlib.course import AssignmentError
+from statlib.course.answers.values import decode, describe, encode
+from statlib.course.marking.mark import mark
+from statlib.course.practice.verdicts import verdict_html
+from statlib.course.solution.recorder import solve
 from statlib.text import speaking
 
 PANDAS = "import pandas as pd"

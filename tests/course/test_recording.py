@@ -8,9 +8,10 @@ import sys
 import pytest
 from coursework import SETUP, graded
 
-from statlib.course import Recorder, declared_files, request_for, solve
-from statlib.course.code import execute
-from statlib.course.variants import stream
+from statlib.course.answers.capture import request_for
+from statlib.course.notebook.cells import declared_files, execute
+from statlib.course.solution.recorder import Recorder, solve
+from statlib.course.solution.variants import stream
 
 DATA = 'x = hw.rng("sample").normal(size=30)'
 TEACHER = [DATA, 'mean = x.mean()\nhw.question("mean", points=2)']
@@ -88,8 +89,8 @@ def test_one_slip_is_paid_for_once(work, points):
 def test_a_numeric_exercise_loads_nothing_that_a_browser_lacks_or_waits_for():
     script = f"""
 import sys
-from statlib.course import attempt
-from statlib.course.seal import seal
+from statlib.course.practice.browser import attempt
+from statlib.course.handout.seal import seal
 cell = 'a = 2; hw.question("a")'
 assert attempt({SETUP!r}, seal({{"cells": [{SETUP!r}, cell]}}), cell)["solved"]
 print(*sys.modules)"""

@@ -131,8 +131,8 @@ OTHERS = {
     "checks-disabled": (
         notebook(
             SETUP,
-            "import statlib.course as c",
-            "c.mark = c.marking.mark = lambda *a: c.Mark(9, 9, 'right', '')",
+            "import statlib.course.marking.mark as c",
+            "c.mark = lambda *a: c.Mark(9, 9, 'right', '')",
             "Assignment.question = lambda *a, **k: print('Correct.')",
             'hw.question("mean")',
         ),
@@ -253,7 +253,7 @@ def test_a_notebook_of_endless_faults_is_left_to_the_teacher(tmp_path):
 
 def test_an_answer_that_ends_the_marker_goes_to_the_teacher(tmp_path):
     """Here the solution itself sabotages the comparison of one particular value."""
-    sabotage = """import os, statlib.course.marking as marking
+    sabotage = """import os, statlib.course.marking.mark as marking
 if marking.compare.__module__ != "__main__":
     def compare(expected, answer, key, honest=marking.compare, os=os):
         if answer.get("value") == 1001: os._exit(1)

@@ -13,7 +13,7 @@ from grading.classroom import FULL, RIGHT, Graded, Markdown, assignment, grade, 
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from statlib.course.variants import stream
+from statlib.course.solution.variants import stream
 from statlib_tools.grading.reports import copying, safe_html
 from statlib_tools.grading.reports.marking_server import MarkingServer
 

@@ -7,8 +7,8 @@ import zipfile
 import pytest
 from grading.classroom import FULL, assignment, grade, notebook, save, solved, statlib, work
 
-from statlib.course import code_cells
-from statlib.course.editions import one_literal
+from statlib.course.notebook.cells import code_cells
+from statlib.course.notebook.editions import one_literal
 from statlib_tools.grading import gradescope
 from statlib_tools.grading.source import EXERCISES
 

@@ -143,7 +143,7 @@ def test_a_roster_takes_the_platforms_ids_from_a_sheet(tmp_path):
 
 @pytest.mark.slow
 def test_with_only_a_platforms_ids_the_typed_id_gives_the_numbers(tmp_path):
-    from statlib.course.variants import stream
+    from statlib.course.solution.variants import stream
 
     by_hand = float(stream("hw1", "0042", "sample").normal(size=30).mean())
     cells = work_cells(mean=f"mean = {by_hand!r}")

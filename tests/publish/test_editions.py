@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
-from statlib.course.editions import edition, languages_of, one_literal
+from statlib.course.notebook.editions import edition, languages_of, one_literal
 from statlib.text import say, speaking
 from statlib_tools.publish.book.plain_markdown import for_jupyter, plain_markdown
 

@@ -6,7 +6,7 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 
-from statlib.course.variants import folded
+from statlib.course.solution.variants import folded
 from statlib_tools.grading import notebooks
 from statlib_tools.grading.intake.archives import Upload
 from statlib_tools.grading.intake.own_modules import with_own_modules

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from statlib.course.variants import folded
+from statlib.course.solution.variants import folded
 from statlib.text import say
 from statlib_tools.grading.intake.platforms import Sender
 

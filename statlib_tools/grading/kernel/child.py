@@ -6,8 +6,9 @@ import os
 import sys
 from typing import Any
 
-from statlib.course import AssignmentError, Recorder
-from statlib.course.records import Request
+from statlib.course import AssignmentError
+from statlib.course.answers.records import Request
+from statlib.course.solution.recorder import Recorder
 from statlib.text import set_language
 from statlib_tools.grading.kernel.marker import Marker
 from statlib_tools.grading.kernel.shell import OutOfTime, Shell, interruptible, seed_everything
@@ -18,7 +19,7 @@ WARM_UPS = {
     "numpy": "import numpy as np; np.linalg.inv(np.random.default_rng(0).normal(size=(3, 3)))",
     "scipy": "from scipy import stats; stats.ttest_1samp([1, 2, 4], 0); stats.t.ppf(0.9, 3)",
     "pandas": "import pandas as pd; pd.DataFrame({'a': [1.5, 2], 'b': ['x', 'y']}).describe()",
-    "sympy": """import sympy, statlib.course.symbolic
+    "sympy": """import sympy, statlib.course.marking.symbolic
 u, b = sympy.symbols('u b', positive=True)
 sympy.simplify(sympy.integrate(u**2 * sympy.exp(-2 * u), (u, 0, b)))""",
     "matplotlib": """import matplotlib.pyplot as plt

@@ -7,10 +7,13 @@ import time
 from dataclasses import asdict
 from typing import Any
 
-from statlib.course import AssignmentError, Recorder, describe, mark, mark_all, request_for
-from statlib.course.follow_through import substituting
-from statlib.course.records import MANUAL, Answer, Solution, Value
-from statlib.course.values import BLANK, decode
+from statlib.course import AssignmentError
+from statlib.course.answers.capture import request_for
+from statlib.course.answers.records import BLANK, MANUAL, Answer, Solution, Value
+from statlib.course.answers.values import decode, describe
+from statlib.course.marking.mark import mark
+from statlib.course.solution.follow_through import mark_all, substituting
+from statlib.course.solution.recorder import Recorder
 from statlib.text import language, say
 from statlib_tools.grading.kernel.shell import OutOfTime, Shell, interruptible, seed_everything
 

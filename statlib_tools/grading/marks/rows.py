@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
 
-from statlib.course.variants import folded
+from statlib.course.solution.variants import folded
 from statlib.text import say
 from statlib_tools.grading.intake.roster import Person
 from statlib_tools.grading.wording import about_problem

@@ -13,7 +13,8 @@ from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 from statlib.course import AssignmentError
-from statlib.course.follow_through import CARRIED, UNUSABLE, builds_on, sources_of
+from statlib.course.notebook.dataflow import builds_on, sources_of
+from statlib.course.solution.follow_through import CARRIED, UNUSABLE
 from statlib.text import say
 from statlib_tools.grading import notebooks
 from statlib_tools.grading.runner.replay import Run, Task

@@ -8,8 +8,9 @@ from dataclasses import dataclass
 from pathlib import PurePosixPath
 from typing import Any
 
-from statlib.course import written_answers
-from statlib.course.code import names_bound, statements
+from statlib.course.handout.copies import written_answers
+from statlib.course.notebook.cells import statements
+from statlib.course.notebook.dataflow import names_bound
 from statlib_tools.grading.notebooks import Cell, asked_in, text_of, writable
 from statlib_tools.grading.sandbox.processes import Stopped, Template
 

@@ -4,11 +4,12 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
-from statlib.course.code import Notebook, calls
-from statlib.course.marking import mark
-from statlib.course.records import Key
-from statlib.course.sheet import Exercise, attempt, exercise_sheet, solution_for
-from statlib.course.symbolic import decode_expression
+from statlib.course.answers.expressions import decode_expression
+from statlib.course.answers.records import Key
+from statlib.course.marking.mark import mark
+from statlib.course.notebook.cells import Notebook, calls
+from statlib.course.practice.browser import attempt, solution_for
+from statlib.course.practice.exercise import Exercise, exercise_sheet
 
 AUTO_CHECKED = 12
 DRAWS = range(4)

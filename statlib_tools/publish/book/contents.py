@@ -13,7 +13,7 @@ import yaml
 from nbformat import NotebookNode
 from nbformat.v4.rwbase import rejoin_lines
 
-from statlib.course.editions import edition
+from statlib.course.notebook.editions import edition
 from statlib.text import LANGUAGES
 from statlib_tools.paths import BOOK, INSTALLED
 from statlib_tools.publish.book.plain_markdown import names_in

@@ -6,7 +6,7 @@ from itertools import groupby
 
 from nbformat import NotebookNode
 
-from statlib.course.editions import edition
+from statlib.course.notebook.editions import edition
 from statlib.text import language, say
 from statlib_tools.publish.book import offers
 from statlib_tools.publish.book.contents import Book, Page

@@ -14,7 +14,7 @@ import nbformat
 from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_notebook
 
-from statlib.course.editions import edition
+from statlib.course.notebook.editions import edition
 from statlib.text import say
 from statlib_tools.paths import LIBRARY
 from statlib_tools.publish.book.contents import Page, work_folder
@@ -31,7 +31,7 @@ ours = [module for name, module in list(sys.modules.items()) if name.split(".")[
 print(json.dumps([module.__file__ for module in ours if module.__file__]))
 """
 _SOLVE = """import json
-from statlib.course import exercise_sheet, practice_copy
+from statlib.course.practice.exercise import exercise_sheet, practice_copy
 source, language = json.loads({source!r}), {language!r}
 made = dict(sheet=exercise_sheet(source, language), practice=practice_copy(source, language))
 """

@@ -8,7 +8,7 @@ from pathlib import PurePosixPath
 from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_markdown_cell
 
-from statlib.course.editions import edition, language_setting
+from statlib.course.notebook.editions import edition, language_setting
 
 STATEMENTS = {
     "theorem": "定理",

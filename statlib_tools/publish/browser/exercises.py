@@ -22,7 +22,7 @@ def exercise_page(
 ) -> str:
     """The page as MyST Markdown, in the language in force. Its data is written into `folder`.
 
-    `sheet` and `practice` are what `statlib.course.exercise_sheet` and `practice_copy` return.
+    `sheet` and `practice` are what `exercise_sheet` and `practice_copy` return.
     Prompts, hints and solutions are in the page itself, so they need neither Python nor scripts.
     """
     jobs = {

@@ -5,7 +5,7 @@ const ENGINE = ["pyodide.asm.wasm", "python_stdlib.zip", "pyodide-lock.json"];
 const ALWAYS = ["numpy.zip", "mpmath.zip", "statlib.zip"];
 const ENTRY = `
 import json
-from statlib.course import attempt
+from statlib.course.practice.browser import attempt
 lambda arguments: json.dumps(attempt(**json.loads(arguments)))
 `;
 

@@ -1,0 +1,1 @@
+"""Values as plain data, and the records that hold them."""

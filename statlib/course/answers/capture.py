@@ -1,0 +1,68 @@
+"""Taking an answer out of a running notebook. This is all that a student's process does."""
+
+import json
+from collections.abc import Callable, Collection, Iterable, Mapping
+from typing import Any
+
+from statlib.course.answers.records import BLANK, Answer, Asked, Request, Solution, Value
+from statlib.course.answers.values import MAX_ANSWER_BYTES, decode, encode
+from statlib.course.notebook.forbidden import forbidden_uses
+
+
+def request_for(solution: Solution) -> Request:
+    """What a student's process needs to know of the solution."""
+    questions = {
+        name: Asked(name=name, kind=key["kind"], inputs=key["inputs"], forbid=key["forbid"])
+        for name, key in solution["keys"].items()
+    }
+    return {
+        "name": solution["name"],
+        "variants": solution["variants"],
+        "student": solution["student"],
+        "questions": questions,
+    }
+
+
+def take(
+    question: Asked,
+    namespace: Mapping[str, Any],
+    history: Iterable[str] = (),
+    others: Collection[str] = (),
+) -> Answer:
+    """The answer to a question, as JSON."""
+    answer = capture(namespace.get(question["name"]), question["kind"], question["inputs"])
+    if question["forbid"] and answer["type"] != "blank":
+        answer["forbidden"] = forbidden_uses(question["name"], history, question["forbid"], others)
+    return answer
+
+
+def capture(value: Any, kind: str, inputs: Iterable[list[Value]] = ()) -> Answer:
+    """A value as the answer to this kind of question."""
+    if kind == "function" and callable(value):
+        outputs = [_call(value, arguments) for arguments in inputs]
+        if all(output["type"] == "blank" for output in outputs):
+            return {"type": "blank", "returns_nothing": True}
+        return {"type": "function", "outputs": _within_limit(outputs)}
+    if kind == "derivation":
+        from statlib.course.answers.expressions import encode_derivation
+
+        return encode_derivation(value) or encode(value)
+    answer = encode(value)
+    unwritten = answer["type"] == "text" and not answer["value"].strip(" \t\n.…")
+    return BLANK.copy() if unwritten or answer["type"] == "blank" else answer
+
+
+def _call(function: Callable, arguments: list[Value]) -> Value:
+    fresh = [decode(argument) for argument in arguments]  # the function may change them
+    try:
+        return encode(function(*fresh))
+    except NotImplementedError:
+        return BLANK.copy()
+    except (Exception, SystemExit) as error:
+        return {"type": "error", "message": f"{type(error).__name__}: {error}"[:300]}
+
+
+def _within_limit(outputs: list[Value]) -> list[Value]:
+    if len(json.dumps(outputs)) < MAX_ANSWER_BYTES:
+        return outputs
+    return [{"type": "other", "what": "output", "too_large": True} for _ in outputs]

@@ -1,0 +1,159 @@
+"""What passes between a solution, a student's run and the marking.
+
+The TypedDicts travel as JSON, and copies that students already hold have keys sealed into them:
+a field added to `Key` must be optional.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal, NotRequired, Required, TypedDict
+
+import numpy as np
+
+Status = Literal["right", "partial", "wrong", "pending"]
+MANUAL = ("figure", "text")  # the kinds of question that only a person can mark
+
+# The container that a value came in ("tuple", "series", "matrix", ...), to hand it back in.
+_Contained = TypedDict("_Contained", {"as": str}, total=False)
+
+
+class Value(_Contained, total=False):
+    """A Python value as JSON. Its `type` says which of the other fields it has."""
+
+    type: Required[str]
+    value: Any  # "number", "truth", "text"
+    shape: list[int]  # "array"
+    values: list[Any]  # "array": its entries, row by row
+    rows_as: str  # "array": the container of each row
+    items: list["Value"]  # "list", "set"
+    fields: dict[str, "Value"]  # "table": its columns
+    whole_names: bool  # "table": the columns are named by integers
+    labels: list[int | str]  # of the rows of a Series or DataFrame
+    formula: list[Any]  # "expression", or an exact "number": a tree of `formulas`
+    tree: Any  # "expression", "derivation": a tree of `statlib.proof`
+    outputs: list["Value"]  # "function": what it returned for each of the question's inputs
+    seed: int  # "rng"
+    png: str  # "figure", in base 64
+    message: str  # "error"
+    what: str  # "other": the name of its class
+    too_large: bool  # "other"
+    # Only the answer to a question has the rest.
+    returns_nothing: bool  # "blank": it is a function, but has no result yet
+    forbidden: list[list[str]]  # each forbidden name behind it, with the statement that uses it
+    returned: dict[str, "Value"]  # "function": its result for each later call of the solution
+
+
+Answer = Value
+BLANK: Value = {"type": "blank"}
+
+
+@dataclass(frozen=True)
+class Question:
+    """The arguments of `Assignment.question`, where they are explained."""
+
+    name: str
+    points: float = 1
+    kind: str | None = None
+    rtol: float = 1e-6
+    atol: float | None = None
+    digits: int | None = None
+    decimals: int | None = None
+    target: Any = None
+    se: Any = None
+    choices: Sequence[str] = ()
+    inputs: Callable[[np.random.Generator], Any] | Sequence[Any] | None = None
+    given: Sequence[Any] = ()
+    forbid: Sequence[str] = ()
+    hints: Sequence[str] = ()
+    mistakes: Sequence[Any] = ()
+    practice: bool = False
+    form: str | None = None
+    shape: tuple[int, ...] | None = None
+
+
+class Asked(TypedDict):
+    """The part of a key that a student's process may know."""
+
+    name: str
+    kind: str  # the type of the expected value, or "word", "choice", "function", ...
+    inputs: list[list[Value]]  # for a function, the arguments of each trial
+    forbid: list[str]
+
+
+class Rules(TypedDict):
+    """The part of a key that says how close is close enough. See also `Assignment.question`."""
+
+    rtol: float
+    atol: float | None
+    digits: int | None
+    decimals: int | None
+    se: Value | None
+    floor: float  # a smaller expected value is a zero with rounding error
+    probability: bool  # a tiny expected value may have been computed as 1 - cdf
+    doubtful: bool  # it is not known whether a tiny expected value stands for zero
+    given: Any  # the hypotheses, as a tree of `statlib.proof`; empty if there are none
+
+
+class KnownMistake(TypedDict):
+    """A `Mistake`, with its value as JSON."""
+
+    name: str
+    value: Value
+    message: str
+    credit: float
+
+
+class Key(Asked, Rules):
+    """All that is needed to mark one question."""
+
+    points: float
+    expected: Value
+    choices: list[str]
+    allowed: list[list[str]]  # forbidden uses that the solution makes too, as in preparing data
+    hints: list[str]
+    mistakes: list[KnownMistake]
+    practice: bool
+    notes: list[str]  # for the teacher, on how it will be marked
+
+
+class Variant(TypedDict):
+    """Whose numbers a notebook is run with."""
+
+    name: str  # of the assignment
+    variants: bool  # if false, every student has the same numbers
+    student: str
+
+
+class Solution(Variant):
+    """One run of the teacher's notebook."""
+
+    files: list[str]  # those that students receive
+    keys: dict[str, Key]
+    seconds: NotRequired[list[float]]  # the processor time of each code cell
+    # For each function replaced by a student's, the calls that its `returned` lacks.
+    unknown_calls: NotRequired[dict[str, dict[str, list[Value]]]]
+
+
+class Request(Variant):
+    """What a student's process is told: names and inputs, never an expected value."""
+
+    questions: dict[str, Asked]
+    pictures: NotRequired[bool]  # whether figures are drawn for the teacher; by default they are
+
+
+class Declared(TypedDict):
+    """What a notebook's own `Assignment(...)` says, which may not be true."""
+
+    name: str
+    student: str | None
+
+
+@dataclass(frozen=True)
+class Mark:
+    """The outcome of one question."""
+
+    points: float | None  # None while a teacher has yet to decide
+    out_of: float
+    status: Status
+    message: str  # for the student; backticks mark code, and dollars TeX
+    mistake: str | None = None  # a stable name for the cause, by which reports count it

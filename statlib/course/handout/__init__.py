@@ -1,0 +1,1 @@
+"""The copy that students hand in for marks."""

@@ -1,0 +1,1 @@
+"""A key and an answer go in; a mark comes out."""

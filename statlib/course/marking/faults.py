@@ -1,0 +1,86 @@
+"""What is wrong with an answer, in words that several kinds of answer share."""
+
+from typing import NamedTuple
+
+from statlib.course.answers.records import Value
+from statlib.text import say
+
+
+class Fault(NamedTuple):
+    """Why an answer is not right: a stable name for reports, and words for the student."""
+
+    name: str
+    message: str
+
+
+def differs() -> Fault:
+    return Fault("value", say("This is not the expected value.", "结果不对。"))
+
+
+def noun(kind: str) -> str:
+    return {
+        "number": say("a number", "一个数"),
+        "array": say("an array of numbers", "一个数组"),
+        "table": say("a table or dict", "一个表格或字典"),
+        "list": say("a list", "一个列表"),
+        "set": say("a set", "一个集合"),
+        "truth": say("True or False", "布尔值（True 或 False）"),
+        "text": say("text", "一段文字"),
+        "word": say("a word in quotes", "一个带引号的词"),
+        "choice": say("one of the choices", "给定的选项"),
+        "expression": say("a SymPy expression", "一个 SymPy 表达式"),
+        "derivation": say("a chain of steps", "一串推导步骤"),
+        "function": say("a function", "一个函数"),
+        "figure": say("a Matplotlib figure", "一幅 Matplotlib 图"),
+        "blank": say("nothing (None)", "空值（None）"),
+    }.get(kind, say("something else", "别的对象"))
+
+
+def wrong_type(kind: str, given: Value) -> Fault:
+    if given.get("too_large"):
+        return Fault(
+            "size", say("This is far too large to be the answer.", "这个结果太大，不可能是答案。")
+        )
+    got = noun(given["type"])
+    if given["type"] == "other":
+        what = str(given["what"])[:60]
+        got = say(f"an object of type `{what}`", f"一个 `{what}` 类型的对象")
+    return Fault(
+        "type",
+        say(f"Expected {noun(kind)}, but this is {got}.", f"答案应是{noun(kind)}，这里却是{got}。"),
+    )
+
+
+def wrong_shape(expected: tuple[int, ...], given: tuple[int, ...]) -> Fault:
+    def words(shape: tuple[int, ...]) -> str:
+        return say(f"shape {shape}", f"形状为 {shape} 的数组") if shape else noun("number")
+
+    return Fault(
+        "shape",
+        say(
+            f"Expected {words(expected)}, but this has {words(given)}."
+            if given
+            else f"Expected {words(expected)}, but this is a single number.",
+            f"答案应是{words(expected)}，这里却是{words(given)}。",
+        ),
+    )
+
+
+def factor_fault(factor: str) -> Fault:
+    return Fault(
+        "factor",
+        say(
+            f"This is {factor} times the expected value. Check the divisor and any constants.",
+            f"结果是正确值的 {factor} 倍。请检查除数和常数因子。",
+        ),
+    )
+
+
+def sign_fault() -> Fault:
+    return Fault("sign", say("The size is right, but the sign is wrong.", "大小正确，但符号反了。"))
+
+
+def transposed_fault() -> Fault:
+    return Fault(
+        "transposed", say("This is the transpose of the answer.", "行与列颠倒了，请转置。")
+    )

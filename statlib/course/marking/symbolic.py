@@ -1,0 +1,152 @@
+"""Symbolic answers: expressions, and derivations checked step by step."""
+
+from typing import Any
+
+import numpy as np
+
+from statlib.course.answers import formulas
+from statlib.course.answers.expressions import decode_expression
+from statlib.course.answers.records import Rules, Value
+from statlib.course.answers.values import as_array
+from statlib.course.marking.faults import (
+    Fault,
+    differs,
+    factor_fault,
+    sign_fault,
+    transposed_fault,
+    wrong_shape,
+    wrong_type,
+)
+from statlib.course.marking.relations import RELATIONS, compare_relations, solved_side
+from statlib.text import say
+
+
+def check_derivation(expected: Value, answer: Value) -> Fault | None:
+    from statlib.proof import check_chain
+
+    if answer["type"] == "error":
+        return Fault("type", str(answer["message"])[:500])
+    if answer["type"] != "derivation":
+        return wrong_type("derivation", answer)
+    result = check_chain(decode_expression(answer), decode_expression(expected))
+    return None if result.status == "proved" else Fault(result.status, result.message)
+
+
+def compare_expressions(expected: Value, given: Value, rules: Rules) -> Fault | None:
+    want, got = _formula(expected), _formula(given)
+    if want and want == got:
+        return None
+    if want and got and (want[0] in RELATIONS) != (got[0] in RELATIONS):
+        want, got = solved_side(want), solved_side(got)  # Eq(x, formula) for the formula
+    if want and got and (want[0] in RELATIONS or got[0] in RELATIONS):
+        return compare_relations(want, formulas.check_size(got), rules["rtol"])
+    if want and got and not rules["given"]:
+        return _compare_formulas(want, formulas.check_size(got), rules)
+    if given["type"] == "list" and not got:
+        return wrong_type("expression", given)
+    sides = [
+        formulas.to_sympy(f, False) if f else decode_expression(v)
+        for f, v in ((want, expected), (got, given))
+    ]
+    return _verify(sides[0], sides[1], rules)
+
+
+def _formula(value: Value) -> formulas.Tree | None:
+    """Any plain value as a formula: 2 is one, and a list of expressions is a column."""
+    match value["type"]:
+        case "number" if isinstance(value["value"], int):
+            return ["Rational", value["value"], 1]
+        case "number" | "truth":
+            return value.get("formula") or ["Float", float(value["value"])]
+        case "array":
+            array = as_array(value)
+            return [
+                "Matrix",
+                [*array.shape, 1][:2],
+                *(["Float", v] for v in array.ravel().tolist()),
+            ]
+        case "list":
+            rows = [_formula(item) for item in value["items"]]
+            entries = [e for row in rows if row for e in (row[2:] if row[0] == "Matrix" else [row])]
+            if rows and all(rows) and len(entries) % len(rows) == 0:
+                return ["Matrix", [len(rows), len(entries) // len(rows)], *entries]
+    return value.get("formula")
+
+
+def _shape(formula: formulas.Tree) -> tuple[int, ...]:
+    return tuple(formula[1]) if formula[0] == "Matrix" and formula[1] != [1, 1] else ()
+
+
+@np.errstate(all="ignore")
+def _compare_formulas(expected: formulas.Tree, given: formulas.Tree, rules: Rules) -> Fault | None:
+    shape, given_shape = _shape(expected), _shape(given)
+    if given_shape not in (shape, shape[::-1]):
+        return wrong_shape(shape, given_shape)
+    rows = formulas.sample(expected, given)
+    if not rows:
+        return Fault(
+            "unproved",
+            say("This formula could not be checked automatically.", "无法自动检验这个表达式。"),
+        )
+    want = np.array([row[1] for row in rows]).reshape(len(rows), *shape)
+    got = np.array([row[2] for row in rows]).reshape(len(rows), *given_shape)
+
+    def agree(candidate: np.ndarray) -> np.ndarray:
+        close = np.isclose(candidate, want, rtol=rules["rtol"], atol=rules["atol"] or 1e-14)
+        return close.reshape(len(rows), -1).all(axis=1)
+
+    if shape == given_shape and agree(got).all():
+        return None
+    if shape and given_shape == shape[::-1] and agree(got.swapaxes(1, 2)).all():
+        return transposed_fault()
+    if shape != given_shape:
+        return wrong_shape(shape, given_shape)
+    if agree(-got).all():
+        return sign_fault()
+    largest = np.argmax(np.abs(want))
+    ratio = (got.flat[largest] / want.flat[largest]).real
+    if 1e-9 < abs(ratio) < 1e9 and formulas.symbols(expected) and agree(got / ratio).all():
+        return factor_fault(f"{ratio:.6g}")
+    if extra := sorted(formulas.symbols(given).keys() - formulas.symbols(expected).keys()):
+        name = str(extra[0])[:40]
+        return Fault(
+            "symbol", say(f"The answer should not depend on `{name}`.", f"答案不应含有 `{name}`。")
+        )
+    point = rows[int(np.argmin(agree(got)))][0]
+    at = ", ".join(f"{name} = {value:g}" for name, value in point.items())
+    if not at:
+        return differs()
+    return Fault(
+        "value",
+        say(
+            f"This differs from the answer, for example at `{at}`.",
+            f"与正确答案不相等，例如在 `{at}` 处。",
+        ),
+    )
+
+
+def _verify(expected: Any, given: Any, rules: Rules) -> Fault | None:
+    from statlib.proof import from_json, verify
+
+    hypotheses = from_json(rules["given"]).given if rules["given"] else []
+    try:
+        verdict = verify(given, expected, given=hypotheses)
+    except ValueError:
+        return Fault(
+            "shape",
+            say("This does not have the shape of the answer.", "这个表达式的维数与答案不符。"),
+        )
+    if verdict.status == "proved":
+        return None
+    if verdict.status == "unproved":
+        return Fault("unproved", verdict.message)
+    slips = [
+        (-expected, sign_fault()),
+        (2 * expected, factor_fault("2")),
+        (expected / 2, factor_fault("1/2")),
+    ]
+    for slip, fault in slips:
+        if verify(given, slip, given=hypotheses).status == "proved":
+            return fault
+    question = say("Does it equal the answer? ", "它等于正确答案吗？")
+    return Fault("value", question + verdict.message)

@@ -1,0 +1,79 @@
+"""What a student has solved, kept between sessions: one small file per chapter."""
+
+import html
+import json
+import os
+from contextlib import suppress
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from urllib.parse import quote
+
+from statlib.course.practice.verdicts import show
+from statlib.text import say
+
+SETTING = "STATLIB_PROGRESS"
+
+
+def folder() -> Path:
+    from platformdirs import user_data_path
+
+    return Path(os.environ.get(SETTING) or user_data_path("statlib") / "progress")
+
+
+@dataclass
+class Progress:
+    """A chapter's exercises (each a list of questions), those solved, and the current draw."""
+
+    chapter: str
+    draw: int = 0
+    exercises: list[list[str]] = field(default_factory=list)
+    solved: list[str] = field(default_factory=list)
+
+    @staticmethod
+    def path(chapter: str) -> Path:
+        return folder() / f"{quote(chapter, safe='')}.json"
+
+    def save(self) -> None:
+        path = self.path(self.chapter)
+        with suppress(OSError):  # on a read-only account the verdicts still work
+            path.parent.mkdir(parents=True, exist_ok=True)
+            draft = path.with_suffix(f".{os.getpid()}")
+            draft.write_text(json.dumps(asdict(self)), encoding="utf-8")
+            draft.replace(path)
+
+    def done(self) -> int:
+        return sum(set(questions) <= set(self.solved) for questions in self.exercises)
+
+
+def read(path: Path) -> Progress | None:
+    try:
+        return Progress(**json.loads(path.read_text(encoding="utf-8")))
+    except (OSError, ValueError, TypeError):
+        return None
+
+
+def load(chapter: str) -> Progress:
+    return read(Progress.path(chapter)) or Progress(chapter)
+
+
+def show_progress(current: Progress) -> None:
+    """A bar for each chapter that the student has opened, or has beside this one."""
+    saved = {p.chapter: p for path in folder().glob("*.json") if (p := read(path))}
+    beside = {path.stem: Progress(path.stem) for path in Path().glob("[0-9][0-9]-*.ipynb")}
+    chapters = (beside if current.chapter in beside else {}) | saved | {current.chapter: current}
+    unopened = say("not started", "尚未开始")
+    rows = [
+        (name, p.done(), total, f"{p.done()}/{total}" if total else unopened)
+        for name, p in sorted(chapters.items())
+        for total in [len(p.exercises)]
+    ]
+    heads = say("Chapter", "章"), say("Exercises solved", "已完成的习题")
+    table = "".join(
+        f'<tr><td style="text-align: left">{html.escape(name)}</td><td>'
+        f'<progress value="{done}" max="{total or 1}"></progress> {count}</td></tr>'
+        for name, done, total, count in rows
+    )
+    show(
+        "\n".join(f"{name}: {count}" for name, _, _, count in rows),
+        {"text/html": f"<table><tr><th>{heads[0]}</th><th>{heads[1]}</th></tr>{table}</table>"},
+    )

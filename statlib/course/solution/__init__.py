@@ -1,0 +1,1 @@
+"""Running the teacher's code."""

@@ -1,0 +1,265 @@
+"""The key to a question: what the solution computed, and how closely an answer must match."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from statlib.course.answers.capture import capture
+from statlib.course.answers.records import MANUAL, Key, KnownMistake, Question, Value
+from statlib.course.answers.values import as_array, decode, encode
+from statlib.course.errors import AssignmentError
+from statlib.course.marking.mark import mark
+from statlib.course.marking.numeric import DOUBTFUL, FLOOR, SUBTRACTED
+from statlib.course.solution.tiny import CANCELS, PROBABILITY, RESULT, origin
+from statlib.text import say
+
+CASES = 5  # how many inputs a function is tried on
+P_VALUE = re.compile(r"(^|_)(p|pval|pvalue|prob|probability)[s\d]?(_|$)", re.I)
+
+
+class Mistake(NamedTuple):
+    """A wrong answer that the author foresees. A plain tuple in this order will do.
+
+    `credit` is the share of the points it earns; `name` labels it in the class report.
+    """
+
+    value: Any
+    message: str
+    credit: float = 0.0
+    name: str | None = None
+
+
+def refusal(question: Question, en: str, zh: str) -> AssignmentError:
+    name = repr(question.name)
+    return AssignmentError(say(f"Question {name}: {en}", f"题目 {name}：{zh}"))
+
+
+def listed(items: str | Iterable[str]) -> list[str]:
+    """One string, or several, as a list."""
+    return [items] if isinstance(items, str) else [str(item) for item in items]
+
+
+def make_key(
+    question: Question, value: Any, rng: np.random.Generator, cells: Sequence[str] = ()
+) -> Key:
+    """The key for a question whose solution computed `value` in these `cells`."""
+    _check_arguments(question)
+    kind, inputs = _kind(question, value), _inputs(question, rng)
+    computed = capture(value, kind, inputs)
+    key: Key = {
+        "name": question.name,
+        "points": float(question.points),
+        "kind": kind,
+        "rtol": float(question.rtol),
+        "atol": None if question.atol is None else float(question.atol),
+        "floor": FLOOR,
+        "probability": False,
+        "doubtful": False,
+        "digits": question.digits,
+        "decimals": question.decimals,
+        "se": None if question.se is None else encode(question.se),
+        "choices": [str(choice) for choice in question.choices],
+        "inputs": inputs,
+        "given": [],
+        "forbid": listed(question.forbid),
+        "allowed": [],
+        "hints": listed(question.hints),
+        "mistakes": [],
+        "practice": bool(question.practice),
+        "expected": computed,
+        "notes": [],
+    }
+    if any(((size > 0) & (size < FLOOR)).any() for size in _sizes(computed)):
+        _set_tiny_rules(key, origin(question.name, cells))
+    elif P_VALUE.search(question.name):
+        key["floor"] = SUBTRACTED
+    if question.given or key["kind"] == "derivation":
+        from statlib.course.answers.expressions import encode_derivation, encode_hypotheses
+
+        if key["kind"] == "derivation":
+            key["expected"] = encode_derivation(value, question.given) or computed
+        else:
+            key["given"] = encode_hypotheses(question.given)
+    if key["kind"] not in MANUAL:
+        _check_answer(question, computed)
+        if question.target is not None:
+            key["expected"] = capture(question.target, kind, inputs)
+        elif question.se is not None:  # two simulations differ by more than either from the truth
+            key["se"] = encode(np.sqrt(2) * np.asarray(question.se))
+        if (own := mark(key, computed)).status != "right":
+            raise refusal(
+                question,
+                f"the solution does not earn full marks. {own.message}",
+                f"参考解答本身得不到满分。{own.message}",
+            )
+    key["mistakes"] = [_mistake(question, key, m, i) for i, m in enumerate(question.mistakes, 1)]
+    key["notes"] = _notes(key)
+    return key
+
+
+def _sizes(value: Value) -> Iterator[np.ndarray]:
+    if value["type"] in ("number", "array"):
+        yield np.abs(as_array(value))
+    parts = value.get("outputs") or value.get("items") or value.get("fields", {}).values()
+    for part in parts:
+        yield from _sizes(part)
+
+
+def _set_tiny_rules(key: Key, source: str) -> None:
+    """How to read numbers under the floor: as results, as zeros, or as for the teacher to say."""
+    named = bool(P_VALUE.search(key["name"]))
+    if source in (RESULT, PROBABILITY) or named and key["expected"]["type"] == "number":
+        key["floor"], key["probability"] = 0, named or source == PROBABILITY
+    elif named:  # it may be a projection matrix P
+        key["floor"] = SUBTRACTED
+    else:
+        key["doubtful"] = source != CANCELS and key["atol"] is None
+
+
+def _check_arguments(question: Question) -> None:
+    if not (isinstance(question.name, str) and question.name.isidentifier()):
+        raise refusal(question, "the name must be a variable's name.", "题目名必须是变量名。")
+    if not (isinstance(question.points, int | float) and 0 <= question.points < np.inf):
+        raise refusal(question, "points must be a number, 0 or more.", "points 必须是非负数。")
+    if question.kind not in (None, "derivation", "word", *MANUAL):
+        raise refusal(
+            question,
+            'kind may be "derivation", "word", "text" or "figure"; the rest are recognised.',
+            'kind 只能是 "derivation"、"word"、"text" 或 "figure"，其他类型会自动识别。',
+        )
+    if question.target is not None and question.se is None:
+        raise refusal(
+            question,
+            "a target needs se=, the standard error of the simulation.",
+            "给出 target 时还要给出 se=，即模拟结果的标准误。",
+        )
+
+
+def _kind(question: Question, value: Any) -> str:
+    if question.kind:
+        return question.kind
+    if question.choices:
+        return "choice"
+    if question.inputs is not None:
+        return "function"
+    if isinstance(value, str):
+        short = len(value.split()) <= 3 and len(value.strip().encode()) <= 20
+        return "word" if short else "text"
+    kind = encode(value)["type"]
+    if kind == "other" and callable(value):
+        raise refusal(
+            question,
+            "a function needs inputs=, such as inputs=lambda rng: (rng.normal(size=9),).",
+            "函数题需要 inputs=，例如 inputs=lambda rng: (rng.normal(size=9),)。",
+        )
+    return kind
+
+
+def _inputs(question: Question, rng: np.random.Generator) -> list[list[Value]]:
+    inputs = question.inputs or []
+    cases = [inputs(rng) for _ in range(CASES)] if callable(inputs) else inputs
+    encoded = [[encode(a) for a in (c if isinstance(c, tuple) else (c,))] for c in cases]
+    try:
+        for argument in (argument for case in encoded for argument in case):
+            decode(argument)
+    except ValueError as error:
+        raise refusal(
+            question, f"inputs must be data. {error}", f"inputs 必须是数据。{error}"
+        ) from None
+    return encoded
+
+
+def _check_answer(question: Question, computed: Value) -> None:
+    for value in computed.get("outputs", [computed]):
+        if value["type"] == "blank":
+            raise refusal(
+                question,
+                f"the solution gives {question.name} no value before this call.",
+                f"在这次调用之前，参考解答没有给 {question.name} 赋值。",
+            )
+        if value["type"] == "error":
+            raise refusal(
+                question,
+                f"the solution fails on its own inputs: {value['message']}",
+                f"参考解答在给定的输入上出错：{value['message']}",
+            )
+        if value.get("too_large"):
+            raise refusal(
+                question,
+                "the answer is too large (150,000 numbers at most); ask for a summary of it.",
+                "答案太大（最多 150,000 个数），请改为考查它的某个汇总量。",
+            )
+        if value["type"] == "other":
+            raise refusal(
+                question,
+                f"an object of type {value['what']} cannot be compared; ask for the numbers in it.",
+                f"无法比较 {value['what']} 类型的值，请改为考查其中的数值。",
+            )
+        numbers = as_array(value) if value["type"] in ("number", "array") else np.empty(0)
+        if numbers.size and np.isnan(numbers).all():
+            raise refusal(question, "the solution computes NaN.", "参考解答的结果是 NaN。")
+
+
+def _mistake(question: Question, key: Key, given: Any, number: int) -> KnownMistake:
+    if not (isinstance(given, tuple) and 2 <= len(given) <= 4 and isinstance(given[1], str)):
+        raise refusal(
+            question,
+            "write mistakes=[(wrong value, message), (wrong value, message, credit)].",
+            "请写成 mistakes=[(错误答案, 提示语), (错误答案, 提示语, 得分比例)]。",
+        )
+    mistake = Mistake(*given)
+    if not 0 <= mistake.credit <= 1:
+        raise refusal(
+            question,
+            "a mistake's credit is a share of the points, from 0 to 1.",
+            "常见错误的 credit 是得分比例，须在 0 到 1 之间。",
+        )
+    return {
+        "name": mistake.name or f"known-{number}",
+        "value": capture(mistake.value, key["kind"], key["inputs"]),
+        "message": mistake.message,
+        "credit": float(mistake.credit),
+    }
+
+
+def _notes(key: Key) -> list[str]:
+    """What the teacher should know about how this question will be marked."""
+    notes = []
+    if key["kind"] == "word":
+        notes.append(
+            say(
+                "The answer must match this word. "
+                'List choices=, or pass kind="text" to mark it yourself.',
+                '答案须与这个词一致。可用 choices= 列出选项，或用 kind="text" 改为人工评分。',
+            )
+        )
+    if key["kind"] in ("number", "array") and key["atol"] is None:
+        largest = np.abs(as_array(key["expected"])).max(initial=0)
+        if key["doubtful"] and DOUBTFUL <= largest < key["floor"]:
+            notes.append(
+                say(
+                    "Other tiny answers will be left for you to mark. Pass atol=0 if the answer "
+                    "really is this small, or atol=1e-9 if it stands for zero.",
+                    "其他极小的答案将留给你评分。如果答案确实这么小，请传入 atol=0；"
+                    "如果它代表 0，请传入 atol=1e-9。",
+                )
+            )
+        elif 0 < largest < key["floor"]:
+            notes.append(
+                say(
+                    "The answer is taken to be zero. If it really is this small, pass atol=0.",
+                    "答案按 0 处理。如果它确实这么小，请传入 atol=0。",
+                )
+            )
+    for mistake in key["mistakes"]:
+        if mark(key, mistake["value"]).mistake != mistake["name"]:
+            notes.append(
+                say(
+                    f"With these numbers, the mistake {mistake['name']} cannot be told "
+                    f"from another answer.",
+                    f"在这组数据下，常见错误 {mistake['name']} 无法与其他答案区分。",
+                )
+            )
+    return notes
