@@ -36,11 +36,11 @@ def wheel_name() -> str:
 
 def wheel_of(extent: Literal["library", "tools", "book"]) -> bytes:
     """A wheel of `statlib`; or of the tools too; or of both and the book with its solutions."""
-    files = _files(LIBRARY, LIBRARY.name)
+    files = files_in(LIBRARY, LIBRARY.name)
     if extent != "library":
-        files |= _files(TOOLS, TOOLS.name)
+        files |= files_in(TOOLS, TOOLS.name)
     for part in BOOK_PARTS if extent == "book" else ():
-        files |= _files(BOOK / part, f"{TOOLS.name}/{PACKED_BOOK.name}/{part}")
+        files |= files_in(BOOK / part, f"{TOOLS.name}/{PACKED_BOOK.name}/{part}")
     files |= _metadata(with_tools=extent != "library")
     with tempfile.TemporaryDirectory() as scratch:
         path = Path(scratch, wheel_name())
@@ -51,7 +51,7 @@ def wheel_of(extent: Literal["library", "tools", "book"]) -> bytes:
             return zipped({name: wheel.read(name) for name in wheel.namelist()})
 
 
-def _files(root: Path, packed_as: str) -> dict[str, bytes]:
+def files_in(root: Path, packed_as: str) -> dict[str, bytes]:
     """A file, or those in a folder, without caches, hidden files or the packed book."""
     found = {path: path.relative_to(root).parts for path in [root, *sorted(root.rglob("*"))]}
     return {

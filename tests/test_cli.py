@@ -1,4 +1,6 @@
+import subprocess
 import sys
+from collections import Counter
 
 import pytest
 from click.testing import CliRunner
@@ -6,6 +8,7 @@ from grading.classroom import assignment, hand_in, work
 
 from statlib.text import language
 from statlib_tools.cli import main
+from statlib_tools.paths import TOOLS
 
 
 @pytest.mark.parametrize("command", [["init", "mine"], ["serve"], ["build"]])
@@ -41,3 +44,14 @@ def test_the_cluster_extra_is_named_only_when_it_would_help(absent, hinted, monk
     monkeypatch.setitem(sys.modules, absent, None)
     result = CliRunner().invoke(main, ["grade", *map(str, arguments)])
     assert result.exit_code == 1 and ("[cluster]" in result.output) == hinted
+
+
+def test_help_loads_no_heavy_library():
+    program = "import sys, statlib_tools.cli; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", program], text=True).split()
+    assert not {"numpy", "IPython", "jinja2", "sphinx"}.intersection(loaded)
+
+
+def test_no_two_files_of_the_tools_share_a_name():
+    names = Counter(path.name for path in TOOLS.rglob("[!_]*.py"))
+    assert [name for name, count in names.items() if count > 1] == []

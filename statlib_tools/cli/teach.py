@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from statlib._base.files import write_whole
+from statlib.text import language as current_language
 from statlib.text import say, speaking
 from statlib_tools.cli.options import (
     FILE,
@@ -78,8 +79,8 @@ def graded_in(folder: Path) -> Iterator[None]:
     from statlib_tools.grading.marks.store import Store
 
     with plain_errors():
-        spoken = (Store(folder).course() or {}).get("language", say("en", "zh"))
-    with speaking(spoken), plain_errors():
+        course = Store(folder).course()
+    with speaking(course.language if course else current_language()), plain_errors():
         yield
 
 

@@ -4,15 +4,15 @@ import hashlib
 import sys
 from collections import Counter
 from collections.abc import Callable, Iterator
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from datetime import datetime
 from pathlib import Path
-from typing import Any
 
 from tqdm import tqdm
 
 from statlib._base.files import write_whole
 from statlib.course import AssignmentError
+from statlib.course.answers.records import Solution
 from statlib.course.solution.recorder import TEACHER
 from statlib.text import language, say
 from statlib_tools.grading import notebooks
@@ -20,16 +20,19 @@ from statlib_tools.grading.intake.archives import uploads
 from statlib_tools.grading.intake.owners import Attempt, Submission, choose, collect
 from statlib_tools.grading.intake.platforms import Sender
 from statlib_tools.grading.intake.roster import Person, Roster, read_roster
-from statlib_tools.grading.marks.attempts import Record, Update
+from statlib_tools.grading.marks.attempts import Update
 from statlib_tools.grading.marks.gradebook import Gradebook
 from statlib_tools.grading.marks.store import Store
+from statlib_tools.grading.marks.stored import Course, ExportedSheet, QuestionOutline, Result
+from statlib_tools.grading.messages import Outcome, Problem, Task
 from statlib_tools.grading.reports import sheets
 from statlib_tools.grading.reports.folder import WRITTEN, write_everything
-from statlib_tools.grading.runner.grader import Plan, Task, digest, libraries_in
+from statlib_tools.grading.runner.grader import Grader, Plan, digest, libraries_in
 from statlib_tools.grading.runner.pool import workers
 from statlib_tools.grading.sandbox.limits import Limits, Settings
 from statlib_tools.grading.source import Source
 from statlib_tools.grading.wording import about_level
+from statlib_tools.packing import files_in
 from statlib_tools.paths import LIBRARY
 
 
@@ -49,39 +52,23 @@ class Options:
 
 
 def software() -> list[str]:
-    """What else could change a mark: the marking code, and which libraries are installed."""
-    code = [p for folder in ("course", "proof") for p in sorted((LIBRARY / folder).rglob("*.py"))]
+    """What else could change a mark: statlib with its data, the grader, and the libraries."""
+    ours = files_in(LIBRARY, "statlib") | files_in(Path(__file__).parent, "grading")
     installed = [p.name for entry in sys.path if entry for p in Path(entry).glob("*.dist-info")]
-    return [hashlib.sha256(path.read_bytes()).hexdigest() for path in code] + sorted(installed)
+    return [hashlib.sha256(content).hexdigest() for content in ours.values()] + sorted(installed)
 
 
-def outline(source: Source, solved: dict[str, Any], limits: Limits) -> dict[str, Any]:
-    """What the reports need to know about the assignment."""
-    solution, prompts = solved["solution"], source.prompts(language())
-    if (slowest := max(solved["seconds"])) > limits.seconds:
-        raise AssignmentError(
-            say(
-                f"A cell of the solution itself takes {slowest:.0f} s. Give a longer --timeout.",
-                f"参考解答中有一个单元格要运行 {slowest:.0f} 秒，请加大 --timeout。",
-            )
+def outline(source: Source, solution: Solution) -> dict[str, QuestionOutline]:
+    """What the reports need to know about each question."""
+    prompts, questions = source.prompts(language()), {}
+    for name, key in solution["keys"].items():
+        prompt, model = prompts.get(name, ("", ""))
+        if key["kind"] == "text" and key["expected"]["type"] == "text":
+            model = key["expected"]["value"]
+        questions[name] = QuestionOutline(
+            points=key["points"], kind=key["kind"], prompt=prompt, model=model
         )
-    return {
-        "name": solution["name"],
-        "variants": solution["variants"],
-        "code": source.code,
-        "limits": asdict(limits),
-        "questions": {
-            name: {
-                "points": key["points"],
-                "kind": key["kind"],
-                "prompt": prompts.get(name, ("", ""))[0],
-                "model": key["expected"]["value"]
-                if key["kind"] == "text" and key["expected"]["type"] == "text"
-                else prompts.get(name, ("", ""))[1],
-            }
-            for name, key in solution["keys"].items()
-        },
-    }
+    return questions
 
 
 class Batch:
@@ -97,16 +84,18 @@ class Batch:
         self.tell, self.level, self.reused = tell, "", 0
         with self.store.grading() as scratch:
             self.store.marks()  # if they cannot be read, stop before anything changes
-            self.course = self.store.course() or {}
+            self.course = self.store.course() or Course()
             roster = self._roster()
             submissions = self._collect(scratch, roster)
             options = self.options
             with workers(self._plan(submissions), options.jobs, options.scheduler) as pool:
                 self.pool = pool
-                self._check_assignment()
-                self.store.save_course(self.course | {"finished": None})
+                if self.course.wording != self.wording or options.again:
+                    self._read_assignment()
+                self._take_options()
+                self.store.save_course(replace(self.course, finished=None))
                 self._grade(submissions)
-            self.store.save_course(self.course | {"finished": datetime.now().isoformat()})
+            self.store.save_course(replace(self.course, finished=datetime.now().isoformat()))
             gradebook = Gradebook(self.store)
             write_everything(gradebook)
             return gradebook
@@ -115,18 +104,13 @@ class Batch:
         """The class, from this run's options or else from an earlier run's."""
         options, course = self.options, self.course
         if options.roster:
-            course["listed"] = [asdict(person) for person in read_roster(options.roster).people]
+            course.listed = read_roster(options.roster).people
         if options.sheet:
-            exported = read_roster(options.sheet)
-            course["sheet"] = {
-                "file": "sheet" + options.sheet.suffix.lower(),
-                "header": exported.header,
-                "rows": [asdict(person) for person in exported.people],
-            }
-        listed = Roster(Person(**person) for person in course.get("listed", []))
-        sheet = Roster(Person(**person) for person in course.get("sheet", {}).get("rows", []))
-        roster = listed.joined(sheet) if listed.people else sheet
-        course["roster"] = [asdict(person) for person in roster.people]
+            exported, file = read_roster(options.sheet), "sheet" + options.sheet.suffix.lower()
+            course.sheet = ExportedSheet(file, exported.header, exported.people)
+        sheet = Roster(course.sheet.rows if course.sheet else [])
+        roster = Roster(course.listed).joined(sheet) if course.listed else sheet
+        course.roster = roster.people
         return roster
 
     def _private(self) -> list[Path]:
@@ -140,7 +124,7 @@ class Batch:
         data = {Path(name).name for name in self.source.files}
         found = [u for u in found if u.parts[-1] not in data and not u.label.endswith(".whl")]
         generic = [self.source.path.stem, *notebooks.assignment_names(self.source.cells)]
-        submissions, self.course["strays"] = collect(found, roster, generic)
+        submissions, self.course.strays = collect(found, roster, generic)
         if (sender := self.options.sender) is not None and found:
             person = Person(sender) if sender else Person("unknown", platform_id="unknown")
             submissions = [
@@ -167,32 +151,43 @@ class Batch:
         settings = Settings(self.options.levels, self.options.limits, hidden, libraries)
         return Plan(self.source.code, self.source.files, settings)
 
-    def _solve(self) -> dict[str, Any]:
+    def _solve(self) -> Solution:
         """Start the workers, prove that the solution runs, and say how it is confined."""
-        solved = self.pool.submit("check", TEACHER, language()).result()
-        self.level = solved["level"]
+        solution, self.level = self.pool.submit(Grader.check, TEACHER).result()
         self.tell(about_level(self.level))
-        return solved
+        return solution
 
-    def _check_assignment(self) -> None:
-        course, options = self.course, self.options
-        if course.get("wording") != self.wording or options.again:
-            assignment = outline(self.source, self._solve(), options.limits)
-            if course.get("name", assignment["name"]) != assignment["name"]:
-                raise ValueError(
-                    say(
-                        f"{self.store.folder} holds the marks of {course['name']}. "
-                        "Give another --out.",
-                        f"{self.store.folder} 中是 {course['name']} 的成绩，请另选 --out。",
-                    )
+    def _read_assignment(self) -> None:
+        course, solution = self.course, self._solve()
+        if (slowest := max(solution["seconds"])) > self.options.limits.seconds:
+            raise AssignmentError(
+                say(
+                    f"A cell of the solution itself takes {slowest:.0f} s. "
+                    "Give a longer --timeout.",
+                    f"参考解答中有一个单元格要运行 {slowest:.0f} 秒，请加大 --timeout。",
                 )
-            course |= assignment | {"wording": self.wording, "language": language()}
-        due = options.due and options.due.isoformat()
-        chosen = {"column": options.column, "out_of": options.out_of, "due": due}
-        course |= {name: value for name, value in chosen.items() if value is not None}
-        if "sheet" in course:
-            kept = self.store.state / course["sheet"]["file"]
-            sheets.grade_column(options.sheet or kept, course)  # better to fail now than at the end
+            )
+        if course.questions and course.name != solution["name"]:
+            raise ValueError(
+                say(
+                    f"{self.store.folder} holds the marks of {course.name}. Give another --out.",
+                    f"{self.store.folder} 中是 {course.name} 的成绩，请另选 --out。",
+                )
+            )
+        course.name, course.variants = solution["name"], solution["variants"]
+        course.code, course.questions = self.source.code, outline(self.source, solution)
+        course.limits, course.language = self.options.limits, language()
+        course.wording = self.wording
+
+    def _take_options(self) -> None:
+        """Those that are not given stay as an earlier run had them."""
+        course, options = self.course, self.options
+        course.column = course.column if options.column is None else options.column
+        course.out_of = options.out_of or course.out_of
+        course.due = options.due.isoformat() if options.due else course.due
+        if course.sheet:
+            kept = self.store.state / course.sheet.file
+            sheets.grade_column(options.sheet or kept, course.sheet, course)  # fail now, if at all
             if options.sheet:
                 write_whole(kept, options.sheet.read_bytes())
 
@@ -202,15 +197,17 @@ class Batch:
         ran = 0
         layout = "{l_bar}{bar}| {n_fmt}/{total_fmt} [{elapsed}<{remaining}]"
         with tqdm(total=len(everyone), bar_format=layout, disable=None, leave=False) as progress:
-            for record, future in self.pool.each("grade", self._due(update, submissions, progress)):
+            due = self._due(update, submissions, progress)
+            for record, future in self.pool.each(Grader.grade, due):
                 try:
-                    graded = future.result()
+                    outcome = future.result()
                 except Exception as error:  # a lost worker, say: the rest of the class goes on
-                    graded = {"problem": ["failed", f"{type(error).__name__}: {error}"[:300]]}
-                self.store.save_result(record | graded)
+                    problem = Problem("failed", f"{type(error).__name__}: {error}"[:300])
+                    outcome = Outcome(cells=record.cells, problem=problem)
+                self.store.save_result(replace(record, **vars(outcome)))
                 ran += 1
                 progress.update()
-        self.course["removed"] = update.removed
+        self.course.removed = update.removed
         self.tell(
             say(
                 f"Notebooks run: {ran}. Unchanged: {self.reused}.",
@@ -220,22 +217,23 @@ class Batch:
 
     def _due(
         self, update: Update, submissions: list[Submission], progress: tqdm
-    ) -> Iterator[tuple[Record, tuple[Task]]]:
+    ) -> Iterator[tuple[Result, Task]]:
         """The submissions that have to be run. The others are recorded on the way."""
-        listed = {p["student"] for p in self.course.get("listed", []) if not p["platform_id"]}
+        listed = {person.student for person in self.course.listed if not person.platform_id}
         bilingual, again = self.source.bilingual, self.options.again
         for record in update.records(submissions, insist=again):
-            student, cells = record["student"], record["cells"]
-            trust = student == record["person"]["platform_id"] and student not in listed
-            record["language"] = notebooks.written_in(cells) if bilingual else language()
-            record["fingerprint"] = digest([self.version, record["content"], trust])
-            if record["problem"]:
+            student, cells = record.student, record.cells
+            trust = student == record.person.platform_id and student not in listed
+            spoken = notebooks.written_in(cells) if bilingual else language()
+            fingerprint = digest([self.version, record.content, trust])
+            record = replace(record, language=spoken, fingerprint=fingerprint)
+            if record.problem:
                 self.store.save_result(record)
             elif not again and update.reuse(record):
                 self.reused += 1
             else:
                 if not self.level:
                     self._solve()
-                yield record, (Task(student, cells, record["language"], trust),)
+                yield record, Task(student, cells, spoken, trust)
                 continue
             progress.update()

@@ -4,7 +4,7 @@ import json
 import sys
 import tempfile
 from pathlib import Path
-from typing import Any
+from typing import TypedDict
 
 from statlib.text import language, say, speaking
 from statlib_tools.grading.grade import Batch, Options
@@ -30,16 +30,27 @@ exec /opt/statlib/bin/python -m statlib_tools.grading.gradescope /autograder
 """
 
 
+class GradescopeSettings(TypedDict):
+    """The options of `statlib gradescope`, kept in the zip."""
+
+    language: str
+    seconds: float
+    memory: int
+    unconfined: bool
+
+
 def autograder(source: Source, limits: Limits, unconfined: bool, packages: list[str]) -> bytes:
     wheel = wheel_name()
-    settings = {"language": language(), "seconds": limits.seconds, "memory": limits.memory}
+    settings = GradescopeSettings(
+        language=language(), seconds=limits.seconds, memory=limits.memory, unconfined=unconfined
+    )
     python = f"{sys.version_info.major}.{sys.version_info.minor}"
     return zipped(
         {
             "setup.sh": SETUP.format(wheel=wheel, python=python).encode(),
             "run_autograder": RUN.encode(),
             "requirements.txt": "".join(f"{package}\n" for package in packages).encode(),
-            "settings.json": json.dumps(settings | {"unconfined": unconfined}).encode(),
+            "settings.json": json.dumps(settings).encode(),
             wheel: wheel_of("tools"),
             "assignment/solution.ipynb": source.path.read_bytes(),
             **{f"assignment/{name}": data for name, data in source.files.items()},
@@ -47,7 +58,7 @@ def autograder(source: Source, limits: Limits, unconfined: bool, packages: list[
     )
 
 
-def results(root: Path, settings: dict[str, Any], scratch: Path) -> dict[str, Any]:
+def results(root: Path, settings: GradescopeSettings, scratch: Path) -> dict[str, object]:
     """Grade the one submission under `root`, as the student that Gradescope says sent it."""
     metadata = json.loads((root / "submission_metadata.json").read_bytes())
     user = (metadata.get("users") or [{}])[0]
@@ -58,24 +69,22 @@ def results(root: Path, settings: dict[str, Any], scratch: Path) -> dict[str, An
     book = Batch(source, root / "submission", scratch, options).run(print)
     (row,) = book.rows.values()
     result = book.store.result(row.student)
-    if result["problem"]:
-        return {"score": 0, "output": about_problem(*result["problem"])}
+    if result.problem:
+        return {"score": 0, "output": about_problem(*result.problem)}
     tests, left = [], []
     for name, question in book.questions.items():
         if (points := row.points(name)) is None:
             left.append(name)
             continue
         causes = (
-            pages.causes(result, name, book.course["limits"])
-            if row.verdict(name) != "right"
-            else []
+            pages.causes(result, name, book.course.limits) if row.verdict(name) != "right" else []
         )
         lines = [about_mark(row.computed(name)), *(text for _, text in causes)]
         test = {"name": name, "score": points, "max_score": question["points"]}
         tests.append(test | {"output": "\n".join(lines)})
     for_teacher = say("Left for the teacher to mark: ", "待教师评分：") + ", ".join(left)
     return {
-        "score": sum(test["score"] for test in tests),
+        "score": sum(row.points(name) or 0 for name in book.questions),
         "tests": tests,
         "output": "\n".join([*([for_teacher] if left else []), *row.notices()]),
         # Shown at once, marks would let a student guess, resubmit and guess again.

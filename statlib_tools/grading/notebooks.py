@@ -7,13 +7,12 @@ from typing import Any
 from charset_normalizer import from_bytes
 
 from statlib.text import say
+from statlib_tools.grading.messages import Cell
 
 MOST_CELLS = 2000
 MOST_TEXT = 5_000_000  # characters of code and prose; outputs do not count
 PICTURES = ("image/png", "image/jpeg", "image/gif")
 CHINESE = re.compile(r"[一-鿿]")
-
-Cell = dict[str, Any]
 
 
 class Unreadable(ValueError):
@@ -53,7 +52,7 @@ def parse(content: bytes) -> dict[str, Any]:
     raise Unreadable(say("it is not a Jupyter notebook", "它不是 Jupyter 笔记本"))
 
 
-def source_in(cell: Cell) -> str:
+def source_in(cell: dict[str, Any]) -> str:
     """A stored cell's text, whatever its line endings, and even if the field is missing."""
     return re.sub(r"\r\n?", "\n", "".join(cell.get("source") or ""))
 

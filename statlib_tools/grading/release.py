@@ -5,19 +5,18 @@ import re
 from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
 from tqdm import tqdm
 
 from statlib._base.files import write_whole
 from statlib.course import AssignmentError
-from statlib.course.answers.records import MANUAL
+from statlib.course.answers.records import MANUAL, Solution
 from statlib.course.handout.copies import copy_for_marks
 from statlib.course.notebook.cells import new_cell
 from statlib.text import language, say
 from statlib_tools.grading.intake.roster import Roster
 from statlib_tools.grading.marks.store import file_name
-from statlib_tools.grading.runner.grader import Plan, libraries_in
+from statlib_tools.grading.runner.grader import Grader, Plan, libraries_in
 from statlib_tools.grading.runner.pool import Workers, workers
 from statlib_tools.grading.sandbox.limits import CONFINED, UNCONFINED, Limits, Settings
 from statlib_tools.grading.source import Source
@@ -27,10 +26,10 @@ HAS_BEEN_RUN = re.compile(rb'"execution_count":\s*\d')
 TRIAL_IDS = [f"trial-{number}" for number in range(1, 21)]  # for when there is no roster
 
 
-def solutions_for(students: list[str], pool: Workers) -> dict[str, dict[str, Any]]:
+def solutions_for(students: list[str], pool: Workers) -> dict[str, Solution]:
     """Run the solution for each student, and raise one error that names all who fail."""
     solved, faults = {}, {}
-    finished = pool.each("solve", ((student, (student, language())) for student in students))
+    finished = pool.each(Grader.solve, ((student, student) for student in students))
     for student, future in tqdm(finished, total=len(students), unit="", disable=None, leave=False):
         try:
             solved[student] = future.result()
@@ -51,12 +50,12 @@ def solutions_for(students: list[str], pool: Workers) -> dict[str, dict[str, Any
     return {student: solved[student] for student in students}
 
 
-def shape(solution: dict[str, Any]) -> list[tuple[str, float]]:
+def shape(solution: Solution) -> list[tuple[str, float]]:
     return [(name, key["points"]) for name, key in solution["keys"].items()]
 
 
-def warnings(source: Source, runs: list[dict[str, Any]], limits: Limits) -> list[str]:
-    keys = [run["solution"]["keys"] for run in runs]
+def warnings(source: Source, runs: list[Solution], limits: Limits) -> list[str]:
+    keys = [run["keys"] for run in runs]
     notes = Counter((name, note) for k in keys for name in k for note in k[name]["notes"])
     found = [
         f"{name}: {note}" + (f" ({count}/{len(runs)})" if count < len(runs) else "")
@@ -117,7 +116,7 @@ def instructions(wheel: str, files: list[str], student: str | None) -> str:
 
 def rehearse(
     source: Source, students: list[str], limits: Limits, jobs: int, tell: Callable[[str], None]
-) -> dict[str, dict[str, Any]]:
+) -> dict[str, Solution]:
     """The solution for each student, or for trial ids; just one, if there are no variants."""
     # Confined where possible, so that the solution meets what submissions will. It is the
     # teacher's own code, so anywhere else it may run unconfined.
@@ -125,15 +124,13 @@ def rehearse(
     students = students or TRIAL_IDS
     with workers(Plan(source.code, source.files, settings), jobs) as pool:
         try:
-            runs = {students[0]: pool.submit("check", students[0], language()).result()}
+            first, _ = pool.submit(Grader.check, students[0]).result()
         except AssignmentError:
             if "variants" in "".join(source.code):
                 solutions_for(students[:20], pool)  # to say if it is only with some numbers
             raise
-        first = runs[students[0]]["solution"]
-        if first["variants"]:
-            runs = solutions_for(students, pool)
-    if any(shape(run["solution"]) != shape(first) for run in runs.values()):
+        runs = solutions_for(students, pool) if first["variants"] else {students[0]: first}
+    if any(shape(run) != shape(first) for run in runs.values()):
         raise AssignmentError(
             say(
                 "The questions or their points differ between students.",
@@ -152,7 +149,7 @@ def rehearse(
             f"满分 {points:g} 分。",
         )
     )
-    return {student: run["solution"] for student, run in runs.items()}
+    return runs
 
 
 def write_handout(
@@ -172,7 +169,7 @@ def write_handout(
             )
         )
     students = [person.student for person in roster.people]
-    solutions: dict[str, Any] = rehearse(source, students, limits, jobs, tell)
+    solutions = rehearse(source, students, limits, jobs, tell)
     wheel = wheel_name()
     copies = {}
     recipients: list[str | None] = [*students] or [None]

@@ -10,6 +10,7 @@ from statlib.course.notebook.editions import languages_of
 from statlib.course.notebook.markers import split
 from statlib.text import LANGUAGES, language, say
 from statlib_tools.grading import notebooks
+from statlib_tools.grading.messages import Cell
 from statlib_tools.grading.sandbox.limits import MB
 from statlib_tools.paths import BOOK
 
@@ -21,7 +22,7 @@ MOST_DATA = 500 * MB
 class Source:
     path: Path
     notebook: dict[str, Any]
-    cells: list[notebooks.Cell]
+    cells: list[Cell]
     files: dict[str, bytes]
 
     @property

@@ -1,9 +1,8 @@
 """The words for what went wrong, for the teacher and for the student."""
 
-from typing import Any
-
 from statlib.text import say
-from statlib_tools.grading.sandbox.limits import LANDLOCK, MB, NAMESPACES
+from statlib_tools.grading.messages import CellError, ComputedMark
+from statlib_tools.grading.sandbox.limits import LANDLOCK, MB, NAMESPACES, Limits
 
 
 def about_level(level: str) -> str:
@@ -61,7 +60,7 @@ def about_problem(kind: str, detail: str) -> str:
     return say(f"Grading failed; run it again. {detail}", f"批改失败，请重新运行。{detail}")
 
 
-def about_error(error: dict[str, str], limits: dict[str, Any]) -> str:
+def about_error(error: CellError, limits: Limits) -> str:
     """Why a cell failed."""
     if "stopped" not in error:
         line = say(f"line {error['line']}: ", f"第 {error['line']} 行：") if "line" in error else ""
@@ -72,11 +71,11 @@ def about_error(error: dict[str, str], limits: dict[str, Any]) -> str:
                 "（批改时没有人响应 input()）",
             ),
             "MemoryError": say(
-                f" (the memory limit is {limits['memory'] // MB} MB)",
-                f"（内存上限为 {limits['memory'] // MB} MB）",
+                f" (the memory limit is {limits.memory // MB} MB)",
+                f"（内存上限为 {limits.memory // MB} MB）",
             ),
         }.get(error.get("type", ""), "")
-    seconds, memory, disk = limits["seconds"], limits["memory"] // MB, limits["disk"] // MB
+    seconds, memory, disk = limits.seconds, limits.memory // MB, limits.disk // MB
     return {
         "time": say(
             f"timed out: it was stopped at the time limit of {seconds:g} s",
@@ -89,15 +88,15 @@ def about_error(error: dict[str, str], limits: dict[str, Any]) -> str:
             f"stopped at the disk limit of {disk} MB", f"超过 {disk} MB 的磁盘上限，已中止"
         ),
         "tasks": say(
-            f"stopped for starting more than {limits['tasks']} processes or threads",
-            f"启动的进程或线程超过 {limits['tasks']} 个，已中止",
+            f"stopped for starting more than {limits.tasks} processes or threads",
+            f"启动的进程或线程超过 {limits.tasks} 个，已中止",
         ),
         "files": say("stopped for opening too many files at once", "同时打开的文件过多，已中止"),
         "output": say("stopped for sending too much output", "输出过多，已中止"),
     }.get(error["stopped"], say("Python crashed or was made to exit", "Python 崩溃或被强制退出"))
 
 
-def about_mark(mark: dict[str, Any]) -> str:
+def about_mark(mark: ComputedMark) -> str:
     return mark.get("message") or {
         "not-run": say(
             "The notebook ran out of time before this question; the teacher will mark it.",
@@ -111,7 +110,7 @@ def about_mark(mark: dict[str, Any]) -> str:
             "This answer took too long to compare; the teacher will mark it.",
             "比较这个答案耗时过长，本题由教师评分。",
         ),
-    }.get(mark.get("mistake", ""), "")
+    }.get(mark.get("mistake") or "", "")
 
 
 def about_status(status: str) -> str:

@@ -1,7 +1,9 @@
 """The teacher's marks, and what a second run does and does not do again."""
 
+import inspect
 import json
 import os
+from pathlib import Path
 
 import pytest
 from grading.classroom import (
@@ -16,8 +18,14 @@ from grading.classroom import (
     work,
 )
 
-from statlib_tools.grading import grade as batch
+import statlib as sl
+from statlib.course.marking.mark import mark
+from statlib.proof import Derivation
+from statlib_tools.grading.grade import software
+from statlib_tools.grading.intake.own_modules import with_own_modules
+from statlib_tools.grading.kernel.marker import Marker
 from statlib_tools.grading.marks.store import Store
+from statlib_tools.grading.runner.replay import Run
 
 pytestmark = pytest.mark.slow
 
@@ -139,9 +147,13 @@ def test_marks_do_not_pass_from_one_unreadable_file_to_another(tmp_path):
     assert "ann: Your marks for this student are kept" in again.printed
 
 
-def test_a_change_to_the_proof_engine_makes_stored_marks_stale(tmp_path, monkeypatch):
-    monkeypatch.setattr(batch, "LIBRARY", tmp_path)
-    rules = save(tmp_path / "proof" / "engine" / "rules.py", "old")
-    before = batch.software()
-    save(rules, "new")
-    assert batch.software() != before
+@pytest.mark.parametrize(
+    "code",
+    [sl.ols, sl.t_test, sl.datasets.load, Derivation, mark, Run, Marker, with_own_modules],
+    ids=lambda code: code.__name__,
+)
+def test_a_change_to_code_that_a_mark_rests_on_makes_stored_marks_stale(code, monkeypatch):
+    before, edited = software(), Path(inspect.getmodule(code).__file__).resolve()
+    read = Path.read_bytes
+    monkeypatch.setattr(Path, "read_bytes", lambda path: read(path) + b"#" * (path == edited))
+    assert software() != before

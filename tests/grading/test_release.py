@@ -2,15 +2,21 @@
 
 import json
 import re
+import subprocess
+import sys
 import zipfile
+from importlib.metadata import distributions, packages_distributions
 
 import pytest
 from grading.classroom import FULL, assignment, grade, notebook, save, solved, statlib, work
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
 
 from statlib.course.notebook.cells import code_cells
 from statlib.course.notebook.editions import one_literal
 from statlib_tools.grading import gradescope
 from statlib_tools.grading.source import EXERCISES
+from statlib_tools.packing import FOR_TOOLS, wheel_name
 
 pytestmark = pytest.mark.slow
 
@@ -63,6 +69,35 @@ def test_release_says_what_is_wrong_and_writes_nothing(tmp_path, arguments, code
     source = save(tmp_path / "hw.ipynb", notebook(START.format(arguments), solved("y", code)))
     assert cause in statlib("release", source, "--out", tmp_path / "out", fails=True)
     assert not (tmp_path / "out").exists()
+
+
+def test_the_students_wheel_runs_a_handout_without_the_tools_or_their_libraries(tmp_path):
+    statlib("release", assignment(tmp_path), "--out", tmp_path / "out")
+    site = tmp_path / "site"
+    zipfile.ZipFile(tmp_path / "out" / wheel_name()).extractall(site)
+    (installed,) = distributions(path=[str(site)])
+    assert not installed.entry_points and not (site / "statlib_tools").exists()
+    required = {canonicalize_name(Requirement(line).name) for line in installed.requires}
+    assert "numpy" in required and not required & {"click", "nh3", "psutil", "jupyter-book"}
+
+    left_out = {
+        module
+        for module, projects in packages_distributions().items()
+        if set(map(canonicalize_name, projects)) & set(FOR_TOOLS)
+    }
+    code = "\n".join(path.read_text(encoding="utf-8") for path in site.rglob("*.py"))
+    assert not left_out.intersection(re.findall(r"(?m)^ *(?:from|import) (\w+)", code))
+
+    copy = filled_in(load(tmp_path / "out" / "hw1.ipynb"), load(tmp_path / "hw1.ipynb"))
+    blocked = dict.fromkeys([*left_out, "statlib_tools"])
+    program = [
+        f"import sys; sys.path.insert(0, {str(site)!r}); sys.modules |= {blocked}",
+        *code_cells(copy),
+        "print(sys.modules['statlib'].__file__, peak)",
+    ]
+    script = "\n".join(program).replace('student=""', 'student="ann"')
+    printed = subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path / "out")
+    assert printed.decode().strip().endswith(f"{site / 'statlib' / '__init__.py'} 57.0")
 
 
 def test_release_will_not_write_over_the_solution(tmp_path):
@@ -131,6 +166,9 @@ def test_the_gradescope_autograder_scores_a_submission(tmp_path):
     with zipfile.ZipFile(tmp_path / "a.zip") as archive:
         archive.extractall(root / "source")
         assert archive.getinfo("run_autograder").external_attr >> 16 & 0o111
+        packed = zipfile.ZipFile(root / "source" / wheel_name()).namelist()
+        module = archive.read("run_autograder").decode().split(" -m ")[1].split()[0]
+        assert {"statlib/text.py", module.replace(".", "/") + ".py"} <= set(packed)
         assert archive.read("setup.sh").startswith(b"#!")
     save(root / "submission" / "my homework.ipynb", work(sd="sd = x.std("))
     save(root / "submission_metadata.json", {"users": [{"sid": "0042"}]})

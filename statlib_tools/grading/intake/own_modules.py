@@ -7,7 +7,8 @@ from importlib.machinery import PathFinder
 
 from statlib_tools.grading.intake.archives import Upload
 from statlib_tools.grading.intake.platforms import stem
-from statlib_tools.grading.notebooks import Cell, text_of
+from statlib_tools.grading.messages import Cell
+from statlib_tools.grading.notebooks import text_of
 
 MOST_MODULES = 20
 IMPORT = re.compile(r"(?m)^[ \t]*(?:from +(\w+) +import|import +([\w, .]+)|%run +(\w+)\.py)")
@@ -47,6 +48,6 @@ def with_own_modules(cells: list[Cell], files: Sequence[Upload]) -> list[Cell]:
             texts[name] = file.module.read_text(encoding="utf-8-sig", errors="replace")
             wanted += imported(texts[name])
     return [
-        {"cell_type": "code", "source": f"%%writefile {name}.py\n{text}\n#", "pictures": {}}
+        Cell(cell_type="code", source=f"%%writefile {name}.py\n{text}\n#", pictures={})
         for name, text in texts.items()
     ] + cells

@@ -12,6 +12,7 @@ from statlib_tools.grading.intake.archives import Upload
 from statlib_tools.grading.intake.own_modules import with_own_modules
 from statlib_tools.grading.intake.platforms import Sender, senders, stem
 from statlib_tools.grading.intake.roster import MOST_ID, Person, Roster, squeezed
+from statlib_tools.grading.messages import Cell, Problem
 
 SAME_MOMENT = timedelta(seconds=3)  # a zip keeps times to two seconds
 
@@ -26,7 +27,7 @@ class Attempt:
         """When it was handed in. A file in a platform's zip bears the time of the download."""
         return self.sender.time if self.sender.platform else self.upload.modified
 
-    def read(self) -> list[notebooks.Cell]:
+    def read(self) -> list[Cell]:
         if not self.upload.copy:
             raise notebooks.Unreadable(self.upload.problem)
         try:
@@ -127,7 +128,7 @@ def latest_first(attempts: list[Attempt]) -> list[Attempt]:
     return sorted(attempts, key=lateness, reverse=True)
 
 
-def other_assignment(cells: list[notebooks.Cell], name: str, questions: Collection[str]) -> str:
+def other_assignment(cells: list[Cell], name: str, questions: Collection[str]) -> str:
     """What a notebook is instead of this assignment: its name, "?" for no name, or empty."""
     if names := notebooks.assignment_names(cells):
         return "" if name in names else names[0]
@@ -139,7 +140,7 @@ def other_assignment(cells: list[notebooks.Cell], name: str, questions: Collecti
 
 def choose(
     submission: Submission, name: str, questions: Collection[str]
-) -> tuple[Attempt, list[notebooks.Cell], list[str] | None]:
+) -> tuple[Attempt, list[Cell], Problem | None]:
     """The latest notebook for this assignment, its cells, and why it cannot be run, if so."""
     attempts = latest_first(submission.attempts)
     fallback = None
@@ -149,8 +150,8 @@ def choose(
         try:
             cells = attempt.read()
         except notebooks.Unreadable as why:
-            return attempt, [], ["unreadable", str(why)]
+            return attempt, [], Problem("unreadable", str(why))
         if not (other := other_assignment(cells, name, questions)):
             return attempt, with_own_modules(cells, [a.upload for a in attempts]), None
-        fallback = fallback or (attempt, cells, ["other-assignment", other])
-    return fallback or (attempts[0], [], ["no-notebook", ""])
+        fallback = fallback or (attempt, cells, Problem("other-assignment", other))
+    return fallback or (attempts[0], [], Problem("no-notebook", ""))

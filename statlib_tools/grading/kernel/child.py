@@ -4,14 +4,14 @@ import gc
 import json
 import os
 import sys
-from typing import Any
 
 from statlib.course import AssignmentError
-from statlib.course.answers.records import Request
+from statlib.course.answers.records import Answer, Request
 from statlib.course.solution.recorder import Recorder
 from statlib.text import set_language
 from statlib_tools.grading.kernel.marker import Marker
 from statlib_tools.grading.kernel.shell import OutOfTime, Shell, interruptible, seed_everything
+from statlib_tools.grading.messages import Reply
 from statlib_tools.grading.sandbox.limits import Limits, Settings
 
 # Using a library once fills caches that importing it does not.
@@ -48,20 +48,20 @@ class Student:
     def __init__(self, shell: Shell, request: Request, seed: str) -> None:
         self.shell = shell
         self.recorder = Recorder(request=request).__enter__()
-        self.sent: dict[str, Any] = {}
+        self.sent: dict[str, Answer] = {}
         seed_everything(seed)
         # A pool with a process for each core of a large machine would pass the limit.
         os.cpu_count = lambda: 2
 
-    def cell(self, source: str) -> dict[str, Any]:
+    def cell(self, source: str) -> Reply:
         self.recorder.history.append(source)
-        reply = self.shell.run(source)
+        step = self.shell.run(source)
         taken = self.recorder.taken
         new = {name: answer for name, answer in taken.items() if self.sent.get(name) is not answer}
         self.sent |= new
-        return reply | {"answers": new, "declared": self.recorder.declared}
+        return {**step, "answers": new, "declared": self.recorder.declared}
 
-    def take(self, name: str) -> dict[str, Any]:
+    def take(self, name: str) -> Reply:
         """The answer as it stands now, for a question whose call was deleted or not reached."""
         try:
             with interruptible():

@@ -5,17 +5,18 @@ It is a child like any other, so an answer that takes forever to compare can be 
 
 import time
 from dataclasses import asdict
-from typing import Any
+from typing import cast
 
 from statlib.course import AssignmentError
 from statlib.course.answers.capture import request_for
-from statlib.course.answers.records import BLANK, MANUAL, Answer, Solution, Value
+from statlib.course.answers.records import BLANK, MANUAL, Answer, Key, Mark, Solution, Value
 from statlib.course.answers.values import decode, describe
 from statlib.course.marking.mark import mark
 from statlib.course.solution.follow_through import mark_all, substituting
 from statlib.course.solution.recorder import Recorder
 from statlib.text import language, say
 from statlib_tools.grading.kernel.shell import OutOfTime, Shell, interruptible, seed_everything
+from statlib_tools.grading.messages import Calls, CellError, ComputedMark, Marks, Posed
 
 NUMBERS_KEPT = 3  # of each answer: enough to recognise another student's variant
 
@@ -53,6 +54,15 @@ def typeset(answer: Answer) -> str:
         return ""
 
 
+def reported(given: Mark, key: Key, answer: Answer) -> ComputedMark:
+    return cast(ComputedMark, asdict(given)) | {
+        "shown": shown(answer),
+        "tex": typeset(answer) if given.status != "right" else "",
+        "numbers": leading_numbers(answer),
+        "expected": leading_numbers(key["expected"]),
+    }
+
+
 class Marker:
     def __init__(self, shell: Shell, cells: list[str]) -> None:
         self.shell, self.cells = shell, cells
@@ -73,23 +83,19 @@ class Marker:
                 seconds.append(time.process_time() - started)
         return recorder.solution() | {"seconds": seconds}
 
-    def _solved(self, student: str) -> Solution:
+    def solution(self, student: str) -> Solution:
         solution = self.latest.get(language())
         if not solution or (solution["variants"] and solution["student"] != student):
             solution = self.latest[language()] = self._run(self.cells, student)
         return solution | {"student": student}
 
-    def request(self, student: str) -> dict[str, Any]:
-        solution = self._solved(student)
-        return {"request": request_for(solution), "seconds": solution["seconds"]}
+    def request(self, student: str) -> Posed:
+        solution = self.solution(student)
+        return {"request": request_for(solution), "seconds": sum(solution["seconds"])}
 
-    def whole(self, student: str) -> dict[str, Any]:
-        solution = self._solved(student)
-        return {"solution": solution, "seconds": solution["seconds"]}
-
-    def check(self, student: str) -> dict[str, Any]:
+    def check(self, student: str) -> Solution:
         """An answer that changes from run to run would cost every student the question."""
-        keys = self._solved(student)["keys"]
+        keys = self.solution(student)["keys"]
         again = self._run(self.cells, student, seed="another")["keys"]
         for name, key in keys.items():
             fixed = key["kind"] not in MANUAL and not key["se"]
@@ -103,20 +109,20 @@ class Marker:
                         '请用 hw.rng("名称") 生成数据；模拟题请给出 target= 和 se=。',
                     )
                 )
-        return self.whole(student)
+        return self.solution(student)
 
-    def calls(self, student: str, replace: dict[str, Any]) -> dict[str, Any]:
+    def calls(self, student: str, replace: dict[str, Answer]) -> Calls:
         """The calls of replaced functions that the solution makes and has no result for."""
         try:
             with interruptible():
                 solution = self._run(substituting(self.cells, replace), student, replace)
         except (AssignmentError, OutOfTime):
-            return {"calls": {}}
-        return {"calls": solution.get("unknown_calls", {})}
+            return {}
+        return solution.get("unknown_calls", {})
 
-    def mark(self, student: str, answers: dict[str, Any], alone: bool = False) -> dict | None:
+    def mark(self, student: str, answers: dict[str, Answer], alone: bool = False) -> Marks | None:
         """Marks for all questions, or only for those answered; None if that took too long."""
-        solution = self._solved(student)
+        solution = self.solution(student)
         keys = solution["keys"]
 
         def rerun(cells: list[str], replace: dict[str, Answer]) -> Solution:
@@ -128,21 +134,12 @@ class Marker:
                     marks = {name: mark(keys[name], answer) for name, answer in answers.items()}
                 else:
                     marks = mark_all(solution, answers, self.cells, rerun)
-                return {
-                    name: asdict(given)
-                    | {
-                        "shown": shown(answers.get(name, BLANK)),
-                        "tex": typeset(answers.get(name, BLANK)) if given.status != "right" else "",
-                        "numbers": leading_numbers(answers.get(name, BLANK)),
-                        "expected": leading_numbers(keys[name]["expected"]),
-                    }
-                    for name, given in marks.items()
-                }
+                return {n: reported(m, keys[n], answers.get(n, BLANK)) for n, m in marks.items()}
         except OutOfTime:
             return None
 
 
-def failure(number: int, error: dict[str, Any]) -> str:
+def failure(number: int, error: CellError) -> str:
     if "stopped" in error:
         return say(
             f"Code cell {number} of the solution does not finish.",

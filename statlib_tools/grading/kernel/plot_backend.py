@@ -6,9 +6,10 @@ import matplotlib
 import numpy as np
 from IPython.display import display
 from matplotlib import font_manager
-from matplotlib._pylab_helpers import Gcf
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
+from matplotlib.pyplot import close, get_fignums
+from matplotlib.pyplot import figure as numbered
 from PIL import Image
 
 from statlib_tools.paths import LIBRARY
@@ -37,8 +38,8 @@ def png(figure: Figure) -> bytes:
 
 
 def show(*args: object, **kwargs: object) -> None:
-    figures = [manager.canvas.figure for manager in Gcf.get_all_fig_managers()]
-    Gcf.destroy_all()
+    figures = [numbered(number) for number in get_fignums()]
+    close("all")
     for figure in figures:
         if figure.axes:
             display(figure)

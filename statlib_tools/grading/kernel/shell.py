@@ -18,6 +18,7 @@ from IPython.core.displaypub import DisplayPublisher
 from IPython.core.interactiveshell import InteractiveShell
 from traitlets.config import Config
 
+from statlib_tools.grading.messages import CellError, Step
 from statlib_tools.grading.sandbox.limits import Limits
 
 SHOWN = ["image/png", "image/jpeg", "text/html", "text/markdown", "text/latex", "text/plain"]
@@ -52,6 +53,7 @@ def seed_everything(seed: str) -> None:
     random.seed(seed)
     entropy = random.Random("numpy " + seed)
     np.random.seed(entropy.getrandbits(32))
+    # NumPy has no public way to seed a generator that is made without a seed.
     np.random.bit_generator.randbits = entropy.getrandbits  # type: ignore[attr-defined]
 
 
@@ -111,7 +113,7 @@ class Shell(InteractiveShell):
             signal.signal(signal.SIGUSR1, signal.SIG_IGN)
         return shell
 
-    def run(self, source: str, *, show: bool = True) -> dict[str, Any]:
+    def run(self, source: str, *, show: bool = True) -> Step:
         """Run one cell, and return its outputs and its error, if it had one."""
         self.outputs, self.room_for_text = [], self.limits.printed
         error: BaseException | None
@@ -198,13 +200,13 @@ class Shell(InteractiveShell):
     showsyntaxerror = showindentationerror = showtraceback
 
     def _tee(self, channel: object) -> Any:
-        # IPython would keep a copy of everything printed, without limit.
+        # IPython would keep a copy of everything printed, without limit, and has no switch for it.
         return nullcontext()
 
 
-def describe_error(error: BaseException | None) -> dict[str, Any] | None:
+def describe_error(error: BaseException | None) -> CellError:
     if error is None:
-        return None
+        return {}
     if isinstance(error, OutOfTime):
         return {"stopped": "time"}
     frames = [
@@ -219,4 +221,4 @@ def describe_error(error: BaseException | None) -> dict[str, Any] | None:
         line, text = error.lineno, error.msg
     # NumPy's own class for it is private, and means nothing to a student.
     kind = "MemoryError" if isinstance(error, MemoryError) else type(error).__name__
-    return {"type": kind, "text": text[:1000], "line": line}
+    return {"type": kind, "text": text[:1000], "line": str(line or "")}

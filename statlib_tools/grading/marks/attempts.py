@@ -2,63 +2,61 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import asdict
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 from statlib_tools.grading.intake.owners import Submission, choose
 from statlib_tools.grading.marks.store import Store
+from statlib_tools.grading.marks.stored import Course, Result
+from statlib_tools.grading.messages import Cell
 from statlib_tools.grading.runner.grader import digest
 
-Record = dict[str, Any]
-
-# A result without its cells and marks: small enough to hold for a whole class.
-HEAD = ("student", "person", "batch", "attempt", "content", "problem", "fingerprint")
 RETRIED = ("solution", "failed")  # problems that are not the submission's own
 NO_CELLS = digest([])  # the content of every file that cannot be read, whoever sent it
 
 
-def record_of(submission: Submission, batch: Path, course: dict[str, Any]) -> Record:
-    attempt, cells, problem = choose(submission, course["name"], course["questions"])
+def record_of(submission: Submission, batch: Path, course: Course) -> Result:
+    attempt, cells, problem = choose(submission, course.name, course.questions)
     labels = [a.upload.label for a in submission.attempts if a.upload.may_be_notebook]
-    return {
-        "student": submission.person.student,
-        "person": asdict(submission.person),
-        "batch": str(batch),
-        "attempt": {
+    return Result(
+        student=submission.person.student,
+        person=submission.person,
+        batch=str(batch),
+        attempt={
             "file": attempt.upload.label,
-            "time": attempt.time and attempt.time.isoformat(timespec="seconds"),
+            "time": attempt.time.isoformat(timespec="seconds") if attempt.time else None,
             "late": attempt.sender.late,
             "platform": attempt.sender.platform,
             "order": [str(attempt.sender.time or ""), attempt.sender.order],
             "others": [label for label in labels if label != attempt.upload.label][:20],
-            "replaced": [],  # the contents of this student's earlier attempts
+            "replaced": [],
         },
-        "content": digest(cells),
-        "problem": problem,
-        "cells": cells,
-    }
+        content=digest(cells),
+        problem=problem,
+        cells=cells,
+    )
 
 
-def is_superseded(record: Record, old: Record) -> bool:
+def is_superseded(record: Result, old: Result) -> bool:
     """Whether another download has already brought a later attempt."""
-    new, before = record["attempt"], old["attempt"]
-    if old["problem"] or old["batch"] == record["batch"] or old["content"] == record["content"]:
+    new, before = record.attempt, old.attempt
+    if old.problem or old.batch == record.batch or old.content == record.content:
         return False
     if new["platform"] == before["platform"] != "" and new["order"] != before["order"]:
         return before["order"] > new["order"]
-    if record["content"] in before["replaced"]:  # copying a folder makes its files look new
+    if record.content in before["replaced"]:  # copying a folder makes its files look new
         return True
     return bool(new["time"] and before["time"] and before["time"] > new["time"])
 
 
 class Update:
-    def __init__(self, store: Store, batch: Path, course: dict[str, Any]) -> None:
+    def __init__(self, store: Store, batch: Path, course: Course) -> None:
         self.store, self.batch, self.course = store, batch, course
-        self.known = {r["student"]: {part: r[part] for part in HEAD} for r in store.results()}
+        # Without cells and marks they are small enough to hold for a whole class.
+        self.known = {r.student: replace(r, cells=[], marks={}) for r in store.results()}
         self.removed: list[str] = []
 
-    def records(self, submissions: list[Submission], insist: bool) -> Iterator[Record]:
+    def records(self, submissions: list[Submission], insist: bool) -> Iterator[Result]:
         """The attempt that stands for each student, of this download or of an earlier one.
 
         With `insist`, this download's attempts stand even if they are not the latest.
@@ -66,51 +64,56 @@ class Update:
         newcomers = defaultdict(list)  # by content: the student, and the file
         for submission in submissions:
             record = record_of(submission, self.batch, self.course)
-            attempt = record["attempt"]
-            if not (old := self.known.get(record["student"])):
-                newcomers[record["content"]].append((record["student"], attempt["file"]))
+            attempt = record.attempt
+            if not (old := self.known.get(record.student)):
+                newcomers[record.content].append((record.student, attempt["file"]))
             elif not insist and is_superseded(record, old):
-                record, label = self._stored(old), f"{self.batch.name}/{attempt['file']}"
-                others = sorted({*old["attempt"]["others"], label})
-                record["attempt"] = old["attempt"] | {"others": others}
+                others = sorted({*old.attempt["others"], f"{self.batch.name}/{attempt['file']}"})
+                record = replace(self._stored(old), attempt=old.attempt | {"others": others})
             else:
-                earlier = {*old["attempt"]["replaced"], old["content"]} - {record["content"]}
+                earlier = {*old.attempt["replaced"], old.content} - {record.content}
                 attempt["replaced"] = sorted(earlier)
             yield record
         present = {submission.person.student for submission in submissions}
         for student, old in self.known.items():
-            if student not in present and self._stays(old, newcomers[old["content"]]):
+            if student not in present and self._stays(old, newcomers[old.content]):
                 yield self._stored(old)
 
-    def _stored(self, head: Record) -> Record:
-        stored = self.store.result(head["student"])["cells"]
-        cells = [{part: c[part] for part in ("cell_type", "source", "pictures")} for c in stored]
-        retried = head["problem"] and head["problem"][0] in RETRIED
-        return head | {"cells": cells, "problem": None if retried else head["problem"]}
+    def _stored(self, old: Result) -> Result:
+        """An earlier download's attempt, as it was before it was run."""
+        cells = [
+            Cell(cell_type=cell["cell_type"], source=cell["source"], pictures=cell["pictures"])
+            for cell in self.store.result(old.student).cells
+        ]
+        retried = old.problem and old.problem.kind in RETRIED
+        return replace(old, cells=cells, problem=None if retried else old.problem)
 
-    def _stays(self, old: Record, same_content: list[tuple[str, str]]) -> bool:
+    def _stays(self, old: Result, same_content: list[tuple[str, str]]) -> bool:
         """Keep a student of another download. Drop one whose file is gone, or is now another's."""
-        this_batch = old["batch"] == str(self.batch)
-        heirs = [student for student, file in same_content if file == old["attempt"]["file"]]
-        if this_batch and old["content"] != NO_CELLS:
+        this_batch = old.batch == str(self.batch)
+        heirs = [student for student, file in same_content if file == old.attempt["file"]]
+        if this_batch and old.content != NO_CELLS:
             heirs = heirs or [student for student, _ in same_content]
         if len(heirs) == 1:  # the file was renamed, or a roster has now said whose it is
             with self.store.changing_marks() as marks:
-                if old["student"] in marks:
-                    marks[heirs[0]] = marks.pop(old["student"]) | marks.get(heirs[0], {})
+                if old.student in marks:
+                    marks[heirs[0]] = marks.pop(old.student) | marks.get(heirs[0], {})
         # A folder is the class as it stands; a zip of the same name may be another download.
-        elif this_batch and (self.batch.is_dir() or old["problem"]):
-            self.removed.append(old["student"])
+        elif this_batch and (self.batch.is_dir() or old.problem):
+            self.removed.append(old.student)
         else:
             return True
-        self.store.drop_result(old["student"])
+        self.store.drop_result(old.student)
         return False
 
-    def reuse(self, record: Record) -> bool:
+    def reuse(self, record: Result) -> bool:
         """If the stored marks still hold, bring their labels up to date and say so."""
-        old = self.known.get(record["student"])
-        if not old or old["problem"] or old["fingerprint"] != record["fingerprint"]:
+        old = self.known.get(record.student)
+        if not old or old.problem or old.fingerprint != record.fingerprint:
             return False
-        if old != (head := {part: record[part] for part in HEAD}):
-            self.store.save_result(self.store.result(record["student"]) | head)
+        if (old.person, old.batch, old.attempt) != (record.person, record.batch, record.attempt):
+            stored = self.store.result(record.student)
+            self.store.save_result(
+                replace(stored, person=record.person, batch=record.batch, attempt=record.attempt)
+            )
         return True

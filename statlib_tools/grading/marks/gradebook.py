@@ -1,23 +1,21 @@
 """The class's marks, computed and given."""
 
 import math
+from dataclasses import replace
 from datetime import datetime
-from typing import Any
 
 from statlib.text import say
-from statlib_tools.grading.intake.roster import Person, Roster
+from statlib_tools.grading.intake.roster import Roster
 from statlib_tools.grading.marks.rows import Row, absent_modules
 from statlib_tools.grading.marks.store import Store
 from statlib_tools.grading.notebooks import text_of
-
-BULKY = ("picture", "shown", "causes")
 
 
 class Gradebook:
     def __init__(self, store: Store) -> None:
         self.store = store
         course = store.course()
-        if not course or not course["finished"]:
+        if not course or not course.finished:
             raise ValueError(
                 say(
                     f"{store.folder} holds no finished run. Run statlib grade first.",
@@ -25,19 +23,19 @@ class Gradebook:
                 )
             )
         self.course = course
-        self.questions: dict[str, dict[str, Any]] = course["questions"]
+        self.questions = course.questions
         self.out_of = round(sum(question["points"] for question in self.questions.values()), 6)
-        listed = {p["student"]: Row(Person(**p), course, True) for p in course["roster"]}
-        self.rows = dict(listed)
+        self.rows = {person.student: Row(person, course, True) for person in course.roster}
         for result in store.results():
-            student = result["student"]
-            self.rows.setdefault(student, Row(Person(**result["person"]), course, not listed))
-            cells = result.pop("cells")
-            self.rows[student].code = "" if result["problem"] else text_of(cells, "code")
-            for mark in result.get("marks", {}).values():
-                for part in BULKY:
-                    mark.pop(part, None)
-            self.rows[student].result = result | {"absent": absent_modules(cells)}
+            row = self.rows.setdefault(
+                result.student, Row(result.person, course, not course.roster)
+            )
+            row.code = "" if result.problem else text_of(result.cells, "code")
+            row.absent = absent_modules(result.cells)
+            for mark in result.marks.values():
+                mark.pop("picture", None)
+                mark.pop("shown", None)
+            row.result = replace(result, cells=[])
         self.refresh_marks()
 
     def refresh_marks(self) -> None:

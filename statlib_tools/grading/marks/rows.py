@@ -4,36 +4,40 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Any
 
 from statlib.course.solution.variants import folded
 from statlib.text import say
 from statlib_tools.grading.intake.roster import Person
+from statlib_tools.grading.marks.stored import Course, GivenMark, Result
+from statlib_tools.grading.messages import Cell, ComputedMark
 from statlib_tools.grading.wording import about_problem
 
 
 @dataclass
 class Row:
     person: Person
-    course: dict[str, Any]
+    course: Course
     on_roster: bool  # true for everyone if there is no roster
-    result: dict[str, Any] = field(default_factory=dict)  # empty if nothing was handed in
-    given: dict[str, dict[str, Any]] = field(default_factory=dict)  # the teacher's marks
+    result: Result | None = None  # without its cells, and the answers' text and pictures
+    given: dict[str, GivenMark] = field(default_factory=dict)
     code: str = ""  # of the notebook that was run
+    absent: list[str] = field(default_factory=list)  # the modules that it could not import
 
     @property
     def student(self) -> str:
         return self.person.student
 
-    def computed(self, question: str) -> dict[str, Any]:
-        return self.result.get("marks", {}).get(question, {})
+    def computed(self, question: str) -> ComputedMark:
+        return self.result.marks.get(question, {}) if self.result else {}
 
     def points(self, question: str) -> float | None:
-        teachers = self.given.get(question, {}).get("points")
-        return self.computed(question).get("points") if teachers is None else teachers
+        given = self.given.get(question)
+        if given and given["points"] is not None:
+            return given["points"]
+        return self.computed(question).get("points")
 
     def verdict(self, question: str) -> str:
-        points, out_of = self.points(question), self.course["questions"][question]["points"]
+        points, out_of = self.points(question), self.course.questions[question]["points"]
         if points is None:
             return "pending"
         if not out_of:
@@ -46,7 +50,7 @@ class Row:
 
     @property
     def total(self) -> float | None:
-        points = [self.points(question) for question in self.course["questions"]]
+        points = [self.points(question) for question in self.course.questions]
         if None in points or not self.on_roster:
             return None
         return round(sum(filter(None, points)), 6)
@@ -57,22 +61,22 @@ class Row:
             return "graded"
         if not self.result:
             return "missing"
-        if self.result["problem"]:
-            return self.result["problem"][0]
+        if self.result.problem:
+            return self.result.problem.kind
         return "pending" if self.on_roster else "unknown"
 
     @property
     def submitted(self) -> str:
-        return (self.result.get("attempt", {}).get("time") or "").replace("T", " ")
+        return (self.result.attempt["time"] or "").replace("T", " ") if self.result else ""
 
     @property
     def late(self) -> str:
         """Empty if on time; otherwise how late, where that is known."""
-        if self.submitted and (due := self.course.get("due")):
+        if self.submitted and (due := self.course.due):
             delay = datetime.fromisoformat(self.submitted) - datetime.fromisoformat(due)
             if (late := delay.total_seconds() / 3600) > 0:
                 return say(f"late by {max(late, 0.1):.1f} h", f"迟交 {max(late, 0.1):.1f} 小时")
-        flagged = self.result and (self.result["attempt"]["late"] or self.person.late)
+        flagged = self.result and (self.result.attempt["late"] or self.person.late)
         return say("late", "迟交") if flagged else ""
 
     def notices(self) -> Iterator[str]:
@@ -82,22 +86,22 @@ class Row:
             if self.total is None:
                 yield say("Missing: nothing was handed in.", "未提交。")
             return
-        file = result["attempt"]["file"]
+        file = result.attempt["file"]
         if not self.on_roster:
             yield say(
                 f"Unknown student: {file} matches nobody on the roster, so it has no total.",
                 f"{file} 与名单中的学生都对不上，因此没有总分。",
             )
-        if result["problem"]:
-            yield f"{about_problem(*result['problem'])} ({file})"
-        if others := ", ".join(result["attempt"]["others"]):
+        if result.problem:
+            yield f"{about_problem(*result.problem)} ({file})"
+        if others := ", ".join(result.attempt["others"]):
             yield say(
                 f"Several notebooks: {file} counts, not {others}.",
                 f"提交了多份笔记本：以 {file} 为准，未采用 {others}。",
             )
-        yield from self._about_the_run()
+        yield from self._about_the_run(result)
         for question, given in self.given.items():
-            asked = self.course["questions"].get(question)
+            asked = self.course.questions.get(question)
             if not asked:
                 yield say(
                     f"Your mark for {question} is kept but not counted: the question is gone.",
@@ -115,10 +119,9 @@ class Row:
                     f"你给 {question} 评分时满分是 {given['out_of']:g}，目前仍按你给的分数计。",
                 )
 
-    def _about_the_run(self) -> Iterator[str]:
-        result = self.result
-        typed, used = result.get("declared"), result.get("variant", "")
-        if typed and folded(typed) != folded(used) and result["variants"]:
+    def _about_the_run(self, result: Result) -> Iterator[str]:
+        typed, used = result.declared, result.variant
+        if typed and folded(typed) != folded(used) and result.variants:
             yield say(
                 f"Id mismatch: the notebook says {typed}; the numbers of {used} were used.",
                 f"学号不符：笔记本里填的是 {typed}，批改时用的是 {used} 的数据。",
@@ -129,19 +132,19 @@ class Row:
                 "Give --sheet or --roster to have it checked.",
                 f"按笔记本里填写的学号 {used} 出数据批改。提供 --sheet 或 --roster 即可核对学号。",
             )
-        if result.get("finished") is False:
+        if not result.finished:
             yield say(
                 "The notebook used up its time; the questions it did not reach are left to you.",
                 "笔记本用完了全部时间，未运行到的题目留给你评分。",
             )
-        if absent := ", ".join(result.get("absent", [])):
+        if absent := ", ".join(self.absent):
             yield say(
                 f"It imports {absent}, which is not installed. Install it and grade again.",
                 f"笔记本导入了尚未安装的 {absent}。安装后重新批改即可。",
             )
 
 
-def absent_modules(cells: list[dict[str, Any]]) -> list[str]:
-    errors = [cell.get("error") or {} for cell in cells]
+def absent_modules(cells: list[Cell]) -> list[str]:
+    errors = [cell["error"] for cell in cells if "error" in cell]
     texts = [e.get("text", "") for e in errors if e.get("type") == "ModuleNotFoundError"]
     return sorted({name for text in texts for name in re.findall(r"named '(\w{1,40})", text)})[:5]

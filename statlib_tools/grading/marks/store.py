@@ -4,8 +4,8 @@ import hashlib
 import json
 import re
 import shutil
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +13,7 @@ from filelock import FileLock, Timeout
 
 from statlib._base.files import write_whole
 from statlib.text import say
+from statlib_tools.grading.marks.stored import Course, GivenMarks, Result
 
 FORMAT = 1
 UNSAFE = re.compile(
@@ -29,7 +30,7 @@ def file_name(student: str) -> str:
     return UNSAFE.sub(lambda found: f"%{ord(found[0]):02X}", student)
 
 
-def read(path: Path) -> dict[str, Any] | None:
+def read(path: Path) -> Any:
     if not path.exists():
         return None
     try:
@@ -51,10 +52,9 @@ def read(path: Path) -> dict[str, Any] | None:
     return stored
 
 
-def write(path: Path, data: dict[str, Any], *, precious: bool = False) -> None:
-    text = json.dumps(
-        {"format": FORMAT, **data}, ensure_ascii=False, indent=1 if precious else None
-    )
+def write(path: Path, fields: Mapping[str, object], *, precious: bool = False) -> None:
+    data = {"format": FORMAT} | {name: value for name, value in fields.items() if value is not None}
+    text = json.dumps(data, ensure_ascii=False, indent=1 if precious else None, default=vars)
     write_whole(path, text.encode(errors="replace"), durable=precious)
 
 
@@ -90,12 +90,12 @@ class Store:
             finally:
                 shutil.rmtree(scratch)
 
-    def course(self) -> dict[str, Any] | None:
-        """The assignment, the roster and the options of the last run."""
-        return read(self.state / "assignment.json")
+    def course(self) -> Course | None:
+        stored = read(self.state / "assignment.json")
+        return Course.from_json(stored) if stored else None
 
-    def save_course(self, course: dict[str, Any]) -> None:
-        write(self.state / "assignment.json", course, precious=True)
+    def save_course(self, course: Course) -> None:
+        write(self.state / "assignment.json", vars(course), precious=True)
 
     def _result_file(self, student: str) -> Path:
         return self.state / "results" / f"{file_name(student)}.json"
@@ -103,21 +103,20 @@ class Store:
     def feedback_file(self, student: str) -> Path:
         return self.folder / "feedback" / f"{file_name(student)}.html"
 
-    def result(self, student: str) -> dict[str, Any]:
-        return read(self._result_file(student)) or {}
+    def result(self, student: str) -> Result:
+        if not (stored := read(path := self._result_file(student))):
+            raise FileNotFoundError(path)
+        return Result.from_json(stored)
 
-    def results(self) -> Iterator[dict[str, Any]]:
+    def results(self) -> Iterator[Result]:
         """One at a time, since they hold the students' figures."""
         for path in sorted((self.state / "results").glob("[!.]*.json")):
-            try:
-                result = read(path)
-            except Damaged:  # by a power cut, say: it counts as not yet graded
-                continue
-            if result:
-                yield result
+            with suppress(Damaged):  # by a power cut, say: it counts as not yet graded
+                if stored := read(path):
+                    yield Result.from_json(stored)
 
-    def save_result(self, result: dict[str, Any]) -> None:
-        write(self._result_file(result["student"]), result)
+    def save_result(self, result: Result) -> None:
+        write(self._result_file(result.student), vars(result))
 
     def drop_result(self, student: str) -> None:
         self._result_file(student).unlink(missing_ok=True)
@@ -135,12 +134,11 @@ class Store:
         write_whole(ledger, " ".join([*ours[-1:], hashlib.sha256(content).hexdigest()]).encode())
         write_whole(path, content)
 
-    def marks(self) -> dict[str, dict[str, Any]]:
-        """By student and question: points, comment, and a digest of the answer that was marked."""
+    def marks(self) -> GivenMarks:
         return (read(self.marks_file) or {}).get("marks", {})
 
     @contextmanager
-    def changing_marks(self) -> Iterator[dict[str, dict[str, Any]]]:
+    def changing_marks(self) -> Iterator[GivenMarks]:
         with FileLock(self.state / "marks.lock"):
             marks = self.marks()
             yield marks

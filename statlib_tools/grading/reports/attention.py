@@ -19,9 +19,9 @@ def notices(book: Gradebook) -> list[tuple[str, str]]:
                 "这是你改动过的副本。其中填写的分数不会计入成绩，请使用 statlib mark 评分。",
             ),
         ),
-        (book.course["strays"], say("Not a notebook; left out.", "不是笔记本，未处理。")),
+        (book.course.strays, say("Not a notebook; left out.", "不是笔记本，未处理。")),
         (
-            book.course["removed"],
+            book.course.removed,
             say("No longer among the submissions.", "已不在提交的文件中。"),
         ),
         (
@@ -33,6 +33,4 @@ def notices(book: Gradebook) -> list[tuple[str, str]]:
         ),
     ]
     found += [(name, notice) for names, notice in others for name in names]
-    if book.course.get("sheet"):
-        found += sheets.notices(book.store.state / book.course["sheet"]["file"], book)
-    return found
+    return found + (sheets.notices(book.course.sheet, book) if book.course.sheet else [])

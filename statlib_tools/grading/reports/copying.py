@@ -7,9 +7,9 @@ from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
 from functools import lru_cache
 from itertools import combinations
-from typing import Any
 
 from statlib_tools.grading.marks.gradebook import Gradebook
+from statlib_tools.grading.messages import Marks
 
 TOKEN = re.compile(r"\.?[^\W\d]\w*|\d[\d.]*|\S")
 SET_UP = re.compile(r"\.question\(|Assignment\(|\.unseal\(|^\s*(import|from) ")
@@ -32,7 +32,7 @@ def runs_in(code: str) -> set[int]:
 @lru_cache(maxsize=1)  # the report is written again with each mark that the teacher gives
 def similar_code(book: Gradebook) -> list[tuple[str, str, float]]:
     """Pairs who share most of their rare code. Short answers are alike for good reason."""
-    teachers = "\n".join(book.course["code"])
+    teachers = "\n".join(book.course.code)
     given_lines, given_runs = {line.strip() for line in teachers.splitlines()}, runs_in(teachers)
     handed_in = sorted(student for student, row in book.rows.items() if row.result)
     writers = defaultdict(list)
@@ -58,8 +58,8 @@ def similar_code(book: Gradebook) -> list[tuple[str, str, float]]:
 
 @lru_cache(maxsize=1)
 def borrowed(book: Gradebook) -> list[tuple[str, str, list[str]]]:
-    marks = {s: row.result["marks"] for s, row in book.rows.items() if "marks" in row.result}
-    return borrowed_answers(marks) if book.course["variants"] else []
+    marks = {s: row.result.marks for s, row in book.rows.items() if row.result and row.result.marks}
+    return borrowed_answers(marks) if book.course.variants else []
 
 
 def rounding(number: float) -> float:
@@ -72,7 +72,7 @@ def rounding(number: float) -> float:
     return max(0.5 / 10**decimals, 1e-7 * abs(number))
 
 
-def borrowed_answers(marks: dict[str, dict[str, Any]]) -> list[tuple[str, str, list[str]]]:
+def borrowed_answers(marks: dict[str, Marks]) -> list[tuple[str, str, list[str]]]:
     """Wrong answers that are right for another student: who, whose, and in which questions.
 
     In a large class a rounded number is bound to be somebody's, so a match is reported only if

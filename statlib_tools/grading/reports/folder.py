@@ -10,16 +10,16 @@ WRITTEN = ("grades.csv", "grades.xlsx", "report.html", "feedback", "state", "tea
 
 
 def write_feedback(book: Gradebook, row: Row) -> None:
-    if result := book.store.result(row.student):
-        with speaking(result["language"]):
-            page = pages.feedback(row, result, book.out_of)
+    if row.result:
+        with speaking(row.result.language):
+            page = pages.feedback(row, book.store.result(row.student), book.out_of)
         write_whole(book.store.feedback_file(row.student), page.encode(errors="replace"))
 
 
 def write_summaries(book: Gradebook) -> None:
     sheets.write_grades(book)
-    if book.course.get("sheet"):
-        sheets.fill_in(book.store.state / book.course["sheet"]["file"], book)
+    if book.course.sheet:
+        sheets.fill_in(book.course.sheet, book)
     write_whole(book.store.folder / "report.html", pages.report(book).encode(errors="replace"))
 
 

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import parse_qsl, unquote, urlsplit
 
-from statlib.text import say
+from statlib.text import say, speaking
 from statlib_tools.grading.marks.gradebook import Gradebook
 from statlib_tools.grading.marks.store import Store, file_name
 from statlib_tools.grading.reports import pages
@@ -30,7 +30,7 @@ class MarkingServer(ThreadingHTTPServer):
         self.store = Store(folder)
         self.book = Gradebook(self.store)
         self.token = secrets.token_urlsafe(24)
-        self.lock = threading.Lock()  # the language setting and the gradebook are shared
+        self.lock = threading.Lock()  # the threads share the gradebook
         super().__init__(("127.0.0.1", port), Handler)
         self.url = f"http://127.0.0.1:{self.server_port}/{self.token}/"
 
@@ -57,14 +57,14 @@ class MarkingServer(ThreadingHTTPServer):
             "marking.html",
             book=book,
             question=question,
-            shown=((row, self.store.result(row.student)) for row in rows_here),
+            shown=((row, row.result and self.store.result(row.student)) for row in rows_here),
             page=page,
             pages=math.ceil(len(rows) / PER_PAGE),
             bank=bank,
             nonce=secrets.token_urlsafe(12),
         )
 
-    def save(self, mark: dict[str, str]) -> dict[str, Any]:
+    def save(self, mark: dict[str, str]) -> dict[str, object]:
         book, question = self.current(), mark["question"]
         row = book.rows[mark["student"]]
         if mark["answer"] != row.computed(question).get("answer", ""):
@@ -100,6 +100,10 @@ def reusable(book: Gradebook, question: str) -> list[tuple[float | None, str]]:
 class Handler(BaseHTTPRequestHandler):
     server: MarkingServer
     timeout = 30
+
+    def handle(self) -> None:
+        with speaking(self.server.book.course.language):  # each request has a new thread
+            super().handle()
 
     def route(self) -> str | None:
         token, _, rest = urlsplit(self.path).path[1:].partition("/")

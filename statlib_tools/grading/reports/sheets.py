@@ -10,8 +10,9 @@ from typing import Any
 
 from statlib.datasets import read_cells
 from statlib.text import say
-from statlib_tools.grading.intake.roster import Person, Roster, is_canvas, squeezed
+from statlib_tools.grading.intake.roster import Roster, is_canvas, squeezed
 from statlib_tools.grading.marks.gradebook import Gradebook
+from statlib_tools.grading.marks.stored import Course, ExportedSheet
 from statlib_tools.grading.wording import about_status
 
 Value = str | float | None
@@ -91,19 +92,18 @@ class Column:
     out_of: float | None  # what the platform thinks the assignment is worth
 
 
-def grade_column(path: Path, course: dict[str, Any]) -> Column:
+def grade_column(path: Path, sheet: ExportedSheet, course: Course) -> Column:
     """The column for this assignment's totals. It is never guessed: it may be uploaded."""
-    rows, sheet = read_cells(path).rows, course["sheet"]
-    header = sheet["header"] - 1
+    rows, header = read_cells(path).rows, sheet.header - 1
     headings = [heading.strip() for heading in rows[header]]
     titles = [squeezed(TITLE_ENDING.sub("", heading)) for heading in headings]
     on_platform = [i for i, heading in enumerate(headings) if TITLE_ENDING.search(heading)]
-    wanted = course.get("column") or course["name"]
+    wanted = course.column or course.name
     found = [i for i, heading in enumerate(headings) if heading == wanted]
     found = found or [i for i, title in enumerate(titles) if title == squeezed(wanted)]
-    if not found and not course.get("column"):
+    if not found and not course.column:
         found = [i for i, title in enumerate(titles) if title in GRADE]
-        below = [rows[person["row"] - 1] for person in sheet["rows"]]
+        below = [rows[person.row - 1] for person in sheet.rows]
         if len(on_platform) == 1 and not any("".join(row[on_platform[0] :][:1]) for row in below):
             found = on_platform  # the only assignment there is, and not marked yet
         elif not found and not on_platform and not is_canvas(headings):
@@ -126,19 +126,20 @@ def grade_column(path: Path, course: dict[str, Any]) -> Column:
     return Column(header, index, float(most[0].replace(",", ".")) if most else None)
 
 
-def sheet_rows(book: Gradebook) -> dict[str, int]:
+def sheet_rows(sheet: ExportedSheet, book: Gradebook) -> dict[str, int]:
     """Each student's row in the platform's sheet, from 0."""
-    sheet = Roster(Person(**person) for person in book.course["sheet"]["rows"])
-    found = {student: sheet.same_as(row.person) for student, row in book.rows.items()}
+    listed = Roster(sheet.rows)
+    found = {student: listed.same_as(row.person) for student, row in book.rows.items()}
     return {student: person.row - 1 for student, person in found.items() if person}
 
 
-def notices(path: Path, book: Gradebook) -> list[tuple[str, str]]:
-    placed, name = sheet_rows(book), upload_name(path)
+def notices(sheet: ExportedSheet, book: Gradebook) -> list[tuple[str, str]]:
+    path = book.store.state / sheet.file
+    placed, name = sheet_rows(sheet, book), upload_name(path)
     absent = say(f"Has no row in {name}.", f"{name} 中没有这名学生。")
     found = [(s, absent) for s, row in book.rows.items() if s not in placed and row.on_roster]
-    theirs = grade_column(path, book.course).out_of
-    if theirs and theirs != book.course.get("out_of", book.out_of):
+    theirs = grade_column(path, sheet, book.course).out_of
+    if theirs and theirs != (book.course.out_of or book.out_of):
         scale = say(
             f"The platform's column is out of {theirs:g}, and these marks are not. "
             f"To scale them, grade again with --out-of {theirs:g}.",
@@ -153,17 +154,18 @@ def upload_name(path: Path) -> str:
     return "upload" + (".xlsx" if read_cells(path).encoding is None else path.suffix)
 
 
-def fill_in(path: Path, book: Gradebook) -> None:
+def fill_in(sheet: ExportedSheet, book: Gradebook) -> None:
     """Write the sheet again with the totals, and with all else as the platform had it."""
-    cells, column = read_cells(path), grade_column(path, book.course)
+    path = book.store.state / sheet.file
+    cells, column = read_cells(path), grade_column(path, sheet, book.course)
     rows = [list(row) for row in cells.rows]
-    scale = book.course.get("out_of", book.out_of) / (book.out_of or 1)
+    scale = (book.course.out_of or book.out_of) / (book.out_of or 1)
     changes: dict[int, Value] = {}
     if column.index >= len(rows[column.header]):
-        changes[column.header] = book.course["name"]
+        changes[column.header] = book.course.name
         for row in filter(None, rows[column.header :]):
             row += [""] * (column.index + 1 - len(row))
-    for student, index in sheet_rows(book).items():
+    for student, index in sheet_rows(sheet, book).items():
         total, there = book.rows[student].total, rows[index][column.index :][:1]
         if total is not None and there != ["EX"]:  # Canvas's mark for excused
             changes[index] = round(total * scale, 2 if scale != 1 else 4)

@@ -9,21 +9,32 @@ import queue
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 from statlib.course import AssignmentError
+from statlib.course.answers.records import BLANK, Answer, Request, Solution
 from statlib.course.notebook.dataflow import builds_on, sources_of
 from statlib.course.solution.follow_through import CARRIED, UNUSABLE
-from statlib.text import say
+from statlib.text import language, say
 from statlib_tools.grading import notebooks
-from statlib_tools.grading.runner.replay import Run, Task
+from statlib_tools.grading.messages import (
+    Calls,
+    ComputedMark,
+    Marks,
+    Outcome,
+    Posed,
+    Problem,
+    Step,
+    Task,
+)
+from statlib_tools.grading.runner.replay import Run
 from statlib_tools.grading.sandbox.limits import Settings
 from statlib_tools.grading.sandbox.processes import Child, Stopped, Template
 from statlib_tools.grading.wording import about_error
 from statlib_tools.paths import PACKED_BOOK
 
-TOO_HARD = {"points": None, "status": "pending", "mistake": "too-hard", "message": ""}
+TOO_HARD: ComputedMark = {"points": None, "status": "pending", "mistake": "too-hard", "message": ""}
 LIBRARIES = {
     "scipy": r"\bscipy\b",
     "pandas": r"\bpandas\b|\bread_table\b|\bdatasets\.load\b",
@@ -80,71 +91,72 @@ class Grader:
         yield marker
         self._markers.put(marker)  # not reached if it was stopped
 
-    def solve(self, student: str, language: str, action: str = "whole") -> dict[str, Any]:
+    def solve(self, student: str) -> Solution:
         """Run the solution with one student's numbers."""
         with self._marker() as marker:
-            return self._solve(marker, action, student, language)
+            return self._solve(marker, "solution", student, language())
 
-    def check(self, student: str, language: str) -> dict[str, Any]:
-        """As `solve`, but twice over, to see that the answers do not depend on chance."""
-        return self.solve(student, language, "check") | {"level": self.template.level}
+    def check(self, student: str) -> tuple[Solution, str]:
+        """Solve twice, to see that no answer depends on chance; also, the level of confinement."""
+        with self._marker() as marker:
+            return self._solve(marker, "check", student, language()), self.template.level
 
-    def _solve(self, marker: Child, action: str, student: str, language: str) -> dict[str, Any]:
+    def _solve(self, marker: Child, action: str, student: str, spoken: str) -> Any:
         seconds = 10 * max(self.plan.settings.limits.seconds, 3)
         try:
-            reply = marker.ask(action, seconds, student=student, language=language)
+            reply = marker.ask(action, seconds, student=student, language=spoken)
         except Stopped as stopped:
-            why = about_error({"stopped": stopped.args[0]}, asdict(self.plan.settings.limits))
+            why = about_error({"stopped": stopped.args[0]}, self.plan.settings.limits)
             reply = {"fault": say(f"The solution failed: {why}.", f"参考解答运行失败：{why}。")}
         if "fault" in reply:
             marker.close()
             raise AssignmentError(reply["fault"])
         return reply
 
-    def grade(self, task: Task) -> dict[str, Any]:
+    def grade(self, task: Task) -> Outcome:
         try:
             graded = self._grade(task)
-            typed = graded["declared"]
-            if task.trust_typed_id and graded["variants"] and typed and typed != task.student:
+            typed = graded.declared
+            if task.trust_typed_id and graded.variants and typed and typed != task.student:
                 return self._grade(replace(task, student=typed))
             return graded
         except AssignmentError as error:
-            return {"cells": task.cells, "problem": ["solution", str(error)]}
+            return Outcome(cells=task.cells, problem=Problem("solution", str(error)))
 
-    def _grade(self, task: Task) -> dict[str, Any]:
-        marks = None
+    def _grade(self, task: Task) -> Outcome:
+        marks: Marks | None = None
         with suppress(Stopped), self._marker() as marker:
-            solved = self._solve(marker, "request", task.student, task.language)
-            request = solved["request"]
+            posed: Posed = self._solve(marker, "request", task.student, task.language)
+            request = posed["request"]
             run = Run(self.template, request, task)
             answers = run.all_answers()
             # Follow-through credit may run the solution several times more.
-            seconds = max(self.plan.settings.limits.seconds, 5) + 20 * sum(solved["seconds"])
+            seconds = max(self.plan.settings.limits.seconds, 5) + 20 * posed["seconds"]
             marks = marker.ask("mark", seconds, student=task.student, answers=answers)
             marks = marks and self._follow_functions(marker, run, answers, marks, seconds)
         marks = marks or self._mark_singly(task, request, answers, seconds)
         causes = run.causes()
         for name, given in marks.items():
-            answer = answers.get(name, {})
+            answer = answers.get(name)
             if not answer and not run.finished:
                 given |= {"points": None, "status": "pending", "message": "", "mistake": "not-run"}
-            given |= {"answer": digest(answer), "causes": causes[name]}
+            given |= {"answer": digest(answer or {}), "causes": causes[name]}
             given["error"] = run.steps.get(name, {}).get("error")
-            if answer.get("type") == "figure":
+            if answer and answer.get("type") == "figure":
                 given["picture"] = str(answer.get("png"))
-        return {
-            "cells": [cell | run.steps.get(i, {}) for i, cell in enumerate(task.cells)],
-            "marks": marks,
-            "finished": run.finished,
-            "variants": request["variants"],
-            "variant": task.student,
-            "declared": run.declared,
-            "level": self.template.level,
-        }
+        return Outcome(
+            cells=[cell | run.steps.get(i, Step()) for i, cell in enumerate(task.cells)],
+            marks=marks,
+            finished=run.finished,
+            variants=request["variants"],
+            variant=task.student,
+            declared=run.declared,
+            level=self.template.level,
+        )
 
     def _follow_functions(
-        self, marker: Child, run: Run, answers: dict[str, Any], marks: dict, seconds: float
-    ) -> dict[str, Any] | None:
+        self, marker: Child, run: Run, answers: dict[str, Answer], marks: Marks, seconds: float
+    ) -> Marks | None:
         """Follow-through credit for answers computed with the student's own wrong function."""
         questions, student = run.request["questions"], run.task.student
         lost = {
@@ -162,8 +174,8 @@ class Grader:
         carried = {n: answers[n] for n in slips if questions[n]["kind"] in CARRIED}
         carried |= {n: answers[n] | {"returned": {}} for n in slips & functions}
 
-        def unknown_calls() -> dict[str, Any]:
-            return marker.ask("calls", seconds, student=student, replace=carried)["calls"]
+        def unknown_calls() -> Calls:
+            return marker.ask("calls", seconds, student=student, replace=carried)
 
         if not later or not (calls := unknown_calls()):
             return marks
@@ -171,7 +183,7 @@ class Grader:
         asked = {n: questions[n] | {"inputs": list(made.values())} for n, made in calls.items()}
         again = Run(self.template, run.request | {"questions": asked}, run.task).answers
         for name, made in calls.items():
-            outputs = again.get(name, {}).get("outputs")
+            outputs = again.get(name, BLANK).get("outputs")
             if isinstance(outputs, list):
                 carried[name]["returned"] = dict(zip(made, outputs, strict=False))
         final = marker.ask("mark", seconds, student=student, answers=answers | carried)
@@ -182,11 +194,11 @@ class Grader:
         return final
 
     def _mark_singly(
-        self, task: Task, request: dict[str, Any], answers: dict[str, Any], seconds: float
-    ) -> dict[str, Any]:
+        self, task: Task, request: Request, answers: dict[str, Answer], seconds: float
+    ) -> Marks:
         """Some answer is too hard to compare: find it, and leave only that one to the teacher."""
 
-        def mark(chosen: dict[str, Any], alone: bool) -> dict[str, Any] | None:
+        def mark(chosen: dict[str, Answer], alone: bool) -> Marks | None:
             with suppress(Stopped), self._marker() as marker:
                 self._solve(marker, "request", task.student, task.language)
                 return marker.ask(
@@ -194,10 +206,10 @@ class Grader:
                 )
             return None
 
-        marks: dict[str, Any] = {}
-        hard: dict[str, Any] = {}
+        marks: Marks = {}
+        hard: Marks = {}
         for name in request["questions"]:
-            if one := mark({name: answers.get(name, {})}, alone=True):
+            if one := mark({name: answers.get(name, BLANK)}, alone=True):
                 marks |= one
             else:
                 hard[name] = TOO_HARD | {"shown": ""}

@@ -2,27 +2,32 @@
 
 import threading
 import uuid
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
-from statlib.text import say
+from statlib.text import language, say, speaking
 from statlib_tools.grading.runner.grader import Grader, Plan
 
 Label = TypeVar("Label")
+Item = TypeVar("Item")
+Done = TypeVar("Done")
 
 _graders: dict[str, Grader] = {}  # in each process, one for each run that it is serving
 _starting = threading.Lock()
 
 
-def call(run: str, plan: Plan, method: str, *arguments: object) -> Any:
+def call(
+    run: str, plan: Plan, spoken: str, method: Callable[[Grader, Item], Done], item: Item
+) -> Done:
     with _starting:
         if run not in _graders:
             _graders[run] = Grader(plan)
         grader = _graders[run]
-    return getattr(grader, method)(*arguments)
+    with speaking(spoken):  # neither a thread nor a cluster's worker inherits it
+        return method(grader, item)
 
 
 def finish(run: str) -> None:
@@ -43,23 +48,23 @@ class Workers:
     plan: Any  # or, on a cluster, a future that stands for it
     size: int
 
-    def submit(self, method: str, *arguments: object) -> Future:
+    def submit(self, method: Callable[[Grader, Item], Done], item: Item) -> Future[Done]:
         """Call a method of a `Grader` on some worker."""
-        return self.executor.submit(call, self.run, self.plan, method, *arguments)
+        return self.executor.submit(call, self.run, self.plan, language(), method, item)
 
     def each(
-        self, method: str, work: Iterable[tuple[Label, tuple]]
-    ) -> Iterator[tuple[Label, Future]]:
+        self, method: Callable[[Grader, Item], Done], work: Iterable[tuple[Label, Item]]
+    ) -> Iterator[tuple[Label, Future[Done]]]:
         """Finished calls, as they finish. Only a few are in memory at a time."""
-        running: dict[Future, Label] = {}
+        running: dict[Future[Done], Label] = {}
 
-        def finished(leaving: int) -> Iterator[tuple[Label, Future]]:
+        def finished(leaving: int) -> Iterator[tuple[Label, Future[Done]]]:
             while len(running) > leaving:
                 for future in wait(running, timeout=1, return_when=FIRST_COMPLETED).done:
                     yield running.pop(future), future
 
-        for label, arguments in work:
-            running[self.submit(method, *arguments)] = label
+        for label, item in work:
+            running[self.submit(method, item)] = label
             yield from finished(leaving=2 * self.size)
         yield from finished(leaving=0)
 

@@ -4,14 +4,15 @@ import ast
 import errno
 import re
 from collections.abc import Collection
-from dataclasses import dataclass
 from pathlib import PurePosixPath
-from typing import Any
+from typing import Any, cast
 
+from statlib.course.answers.records import Answer, Request
 from statlib.course.handout.copies import written_answers
 from statlib.course.notebook.cells import statements
 from statlib.course.notebook.dataflow import names_bound
-from statlib_tools.grading.notebooks import Cell, asked_in, text_of, writable
+from statlib_tools.grading.messages import CellError, Step, StepName, Task
+from statlib_tools.grading.notebooks import asked_in, text_of, writable
 from statlib_tools.grading.sandbox.processes import Stopped, Template
 
 MOST_STOPS = 10  # cells of one notebook that may be stopped before the teacher is asked
@@ -44,7 +45,7 @@ def with_local_paths(source: str, files: Collection[str]) -> str:
     return ELSEWHERE.sub(local, source) if names else source
 
 
-def exhausted(error: dict[str, str]) -> str:
+def exhausted(error: CellError) -> str:
     """The resource that a cell failed for want of. What it took is still taken."""
     for number, resource in (
         (errno.ENOSPC, "disk"),
@@ -56,25 +57,17 @@ def exhausted(error: dict[str, str]) -> str:
     return "tasks" if error.get("text") == "can't start new thread" else ""
 
 
-@dataclass(frozen=True)
-class Task:
-    student: str
-    cells: list[Cell]
-    language: str
-    trust_typed_id: bool = False  # the teacher has only a platform's own number for the student
-
-
 class Run:
     """What one notebook did. A cell that has to be killed is left out, and the rest replayed."""
 
-    def __init__(self, template: Template, request: dict[str, Any], task: Task) -> None:
+    def __init__(self, template: Template, request: Request, task: Task) -> None:
         self.template, self.request, self.task = template, request, task
         self.limits = template.settings.limits
-        self.killed: dict[int | str, str] = {}  # a cell's index or a question's name, and why
+        self.killed: dict[StepName, str] = {}  # and why
         self.finished = False
         while not self.finished and len(self.killed) <= MOST_STOPS:
-            self.steps: dict[int | str, dict[str, Any]] = {}
-            self.answers: dict[str, dict[str, Any]] = {}
+            self.steps: dict[StepName, Step] = {}
+            self.answers: dict[str, Answer] = {}
             self.declared: str | None = None
             self.room = self.limits.outputs
             self.child = template.child()
@@ -89,7 +82,7 @@ class Run:
                 self.child.close()
 
     def _play(self) -> bool:
-        self.current: int | str = ""
+        self.current: StepName = ""
         start = {"request": self.request, "seed": self.request["student"]}
         self.child.ask("student", 60, language=self.task.language, **start)
         for index, cell in enumerate(self.task.cells):
@@ -130,7 +123,7 @@ class Run:
             if name in self.request["questions"] and not self.steps.get(name, {}).get("error"):
                 self._step(name, "take", name=name)
 
-    def _step(self, step: int | str, action: str, **arguments: object) -> dict[str, Any]:
+    def _step(self, step: StepName, action: str, **arguments: object) -> Step:
         self.current = step
         if step in self.killed:
             self.steps[step] = {"error": {"stopped": self.killed[step]}}
@@ -147,25 +140,25 @@ class Run:
             raise Stopped(cause)
         return self.steps[step]
 
-    def _checked(self, reply: Any) -> dict[str, Any]:
+    def _checked(self, reply: Any) -> Step:
         """Student code can rewrite a reply, so nothing in one is taken to have the right shape."""
         for name, answer in reply.get("answers", {}).items():
             if name in self.request["questions"] and answer["type"] != "blank":
-                self.answers[name] = dict(answer)
+                self.answers[name] = cast(Answer, dict(answer))
         if typed := (reply.get("declared") or {}).get("student"):
             self.declared = str(typed)[:200].strip()
         outputs = [[str(kind), str(content)] for kind, content in reply.get("outputs", [])[:250]]
         self.room -= sum(len(kind) + len(content) for kind, content in outputs)
-        error = {
-            str(k): str(v)[:1000] for k, v in list((reply.get("error") or {}).items())[:3] if v
-        }
+        said = reply.get("error") or {}
+        known = CellError.__optional_keys__
+        error = cast(CellError, {k: str(v)[:1000] for k, v in said.items() if v and k in known})
         return {"outputs": outputs if self.room > -self.limits.printed else [], "error": error}
 
-    def all_answers(self) -> dict[str, dict[str, Any]]:
+    def all_answers(self) -> dict[str, Answer]:
         """With those for the teacher to mark, which need not be in a variable."""
         cells, answers = self.task.cells, dict(self.answers)
         kinds = {name: question["kind"] for name, question in self.request["questions"].items()}
-        written: dict[str, Any] = written_answers({"cells": cells})
+        written = written_answers({"cells": cells})
         answers |= {name: text for name, text in written.items() if kinds.get(name) == "text"}
         code, prose = text_of(cells, "code"), text_of(cells, "markdown")
         above, drawn = "", ""
@@ -185,15 +178,15 @@ class Run:
             drawn = "" if names else drawn
         return answers
 
-    def causes(self) -> dict[str, list[int | str]]:
+    def causes(self) -> dict[str, list[StepName]]:
         """For each question, the failed steps since the question before, or else the first."""
         failed = [step for step, did in self.steps.items() if did["error"]]
         cells = [step for step in failed if isinstance(step, int)]
-        found: dict[str, list[int | str]] = {}
+        found: dict[str, list[StepName]] = {}
         since = -1
         for index, cell in enumerate(self.task.cells):
             if cell["cell_type"] == "code" and (names := asked_in(cell["source"])):
-                near: list[int | str] = [step for step in cells if since < step <= index]
+                near: list[StepName] = [step for step in cells if since < step <= index]
                 found |= {name: found.get(name, []) + near for name in names}
                 since = index
         for name in self.request["questions"]:

@@ -1,0 +1,99 @@
+"""The records in a graded folder. A field added here needs a default, so that old ones load."""
+
+from dataclasses import dataclass, field
+from typing import Any, Self, TypedDict
+
+from statlib_tools.grading.intake.roster import Person
+from statlib_tools.grading.messages import Outcome, Problem
+from statlib_tools.grading.sandbox.limits import Limits
+
+
+class QuestionOutline(TypedDict):
+    points: float
+    kind: str
+    prompt: str  # the Markdown above the question
+    model: str  # the teacher's own written answer
+
+
+@dataclass(frozen=True)
+class ExportedSheet:
+    """The platform's exported grade sheet."""
+
+    file: str  # the name of its copy in state/
+    header: int  # the row of headings, from 1
+    rows: list[Person]
+
+
+@dataclass
+class Course:
+    """state/assignment.json: the assignment, the class, and the options that are remembered."""
+
+    name: str = ""
+    variants: bool = False
+    code: list[str] = field(default_factory=list)  # the teacher's cells, with the solution
+    questions: dict[str, QuestionOutline] = field(default_factory=dict)
+    limits: Limits = Limits()
+    language: str = "en"  # the teacher's
+    wording: str = ""  # a digest of all that the fields above were made from
+    listed: list[Person] = field(default_factory=list)  # by --roster
+    sheet: ExportedSheet | None = None
+    roster: list[Person] = field(default_factory=list)  # the two joined
+    column: str | None = None  # these three are the options of `grade`
+    out_of: float | None = None
+    due: str | None = None
+    strays: list[str] = field(default_factory=list)  # the last download's files that are nobody's
+    removed: list[str] = field(default_factory=list)  # students whom the last run dropped
+    finished: str | None = None  # when the last run ended, if it did
+
+    @classmethod
+    def from_json(cls, data: Any) -> Self:
+        for people in ("listed", "roster"):
+            data[people] = [Person(**person) for person in data.get(people, [])]
+        if sheet := data.get("sheet"):
+            data["sheet"] = ExportedSheet(
+                **sheet | {"rows": [Person(**row) for row in sheet["rows"]]}
+            )
+        return cls(**data | {"limits": Limits(**data["limits"])})
+
+
+class HandedIn(TypedDict):
+    """The attempt that counts."""
+
+    file: str
+    time: str | None
+    late: bool  # by the platform's word
+    platform: str
+    order: list[str | int]  # the platform's time and number: the greater came later
+    others: list[str]  # the student's other notebooks
+    replaced: list[str]  # the `content` of their earlier attempts
+
+
+@dataclass(frozen=True, kw_only=True)
+class Result(Outcome):
+    """state/results/STUDENT.json."""
+
+    student: str
+    person: Person
+    batch: str  # the path of the download that brought it
+    attempt: HandedIn
+    content: str  # a digest of the cells
+    language: str = "en"  # the student's
+    fingerprint: str = ""  # a digest of all that could change a mark
+
+    @classmethod
+    def from_json(cls, data: Any) -> Self:
+        problem = Problem(*data["problem"]) if data.get("problem") else None
+        return cls(**data | {"person": Person(**data["person"]), "problem": problem})
+
+
+class GivenMark(TypedDict):
+    """An entry of teacher-marks.json."""
+
+    points: float | None  # None leaves the computed mark, and only adds the comment
+    out_of: float  # when it was given
+    comment: str
+    answer: str | None  # the digest of the answer that was marked
+    time: str
+
+
+GivenMarks = dict[str, dict[str, GivenMark]]  # by student and question

@@ -1,0 +1,97 @@
+"""What passes between the processes that grade a notebook. The TypedDicts travel as JSON."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple, TypedDict
+
+from statlib.course.answers.records import Answer, Declared, Request, Status
+
+StepName = int | str  # a cell's index, or the name of a question whose answer is being taken
+
+
+class CellError(TypedDict, total=False):
+    """Why a cell failed; empty if it did not. It has `stopped`, or else the rest."""
+
+    stopped: str  # the limit that it met, as in `sandbox.processes.Stopped`
+    type: str  # of the exception
+    text: str
+    line: str
+
+
+class Step(TypedDict, total=False):
+    """What came of running a cell, or of taking an answer."""
+
+    outputs: list[list[str]]  # pairs of media type and content
+    error: CellError
+
+
+class Cell(Step):
+    cell_type: str  # "code" or "markdown"
+    source: str
+    pictures: dict[str, list[str]]  # those pasted in, by name: media type and base 64
+
+
+class Reply(Step, total=False):
+    """From a student's process, and so not to be trusted."""
+
+    answers: dict[str, Answer]  # those that are new since the last reply
+    declared: Declared | None
+
+
+class Posed(TypedDict):
+    """From the marker: what a student's process is to be asked."""
+
+    request: Request
+    seconds: float  # that the solution took
+
+
+class ComputedMark(TypedDict, total=False):
+    """The fields of a `statlib.course.Mark`, and what the reports show with it."""
+
+    points: float | None
+    out_of: float
+    status: Status
+    message: str
+    mistake: str | None
+    shown: str  # the answer as text
+    tex: str  # a formula that is not right, as Markdown
+    picture: str  # a figure, as PNG in base 64
+    numbers: list[float]  # the answer's first few, to recognise another student's variant
+    expected: list[float]  # the key's
+    answer: str  # a digest, to tell when it changes
+    causes: list[StepName]  # the failed steps that may have lost the question
+    error: CellError | None  # in taking the answer
+
+
+Marks = dict[str, ComputedMark]  # by question
+Calls = dict[str, dict[str, list[Answer]]]  # as in `Solution.unknown_calls`
+
+
+class Problem(NamedTuple):
+    """Why a submission has no marks. `wording.about_problem` lists the kinds."""
+
+    kind: str
+    detail: str
+
+
+@dataclass(frozen=True)
+class Task:
+    """One submission, on its way to a worker."""
+
+    student: str
+    cells: list[Cell]
+    language: str  # of the student's feedback
+    trust_typed_id: bool = False  # the teacher has only a platform's own number for the student
+
+
+@dataclass(frozen=True, kw_only=True)
+class Outcome:
+    """One submission, on its way back. With a problem, it has only its cells."""
+
+    cells: list[Cell]
+    problem: Problem | None = None
+    marks: Marks = field(default_factory=dict)
+    finished: bool = True  # if not, it used up its time
+    variants: bool = False  # whether each student has numbers of their own
+    variant: str = ""  # whose numbers it was run with
+    declared: str | None = None  # the id typed in the notebook
+    level: str = ""  # of confinement
