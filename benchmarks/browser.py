@@ -20,7 +20,7 @@ from statlib.course import Slider, explore
 from statlib.course.explorer import STATIC_SETTING
 from statlib.course.figures import use_book_style
 from statlib.course.practice.exercise import exercise_sheet
-from statlib_tools.publish.browser import assets, files
+from statlib_tools.publish.browser import files
 from statlib_tools.publish.browser.runtime import install_runtime
 from statlib_tools.publish.downloads.chromium import browser, hosted
 
@@ -71,7 +71,7 @@ def browser_cpu():
 
 def verdict_rows(folder):
     files.install(folder)
-    install_runtime(folder, assets.node_modules())
+    install_runtime(folder)
     sheet = exercise_sheet(jupytext.read(SAMPLE))
     exercises = {exercise["id"]: exercise for exercise in sheet["exercises"]}
     with browser() as chromium, hosted(folder) as url:

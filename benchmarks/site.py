@@ -8,20 +8,16 @@ MathJax served from the same host.
 
 import argparse
 import gzip
-import mimetypes
 import os
 import shutil
 import subprocess
 import sys
 import tempfile
-import threading
 import time
-from contextlib import contextmanager
+from contextlib import suppress
 from functools import cache
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from statistics import median
-from urllib.parse import urlsplit
 
 import nbformat
 import yaml
@@ -61,34 +57,28 @@ window.readable = new Promise((done) => addEventListener("DOMContentLoaded", asy
 """
 
 
-@contextmanager
-def hosted_with_gzip(folder):
-    @cache
-    def packed(path):
-        return gzip.compress(path.read_bytes())
+@cache
+def packed(path):
+    return gzip.compress(path.read_bytes())
 
-    class Host(BaseHTTPRequestHandler):
-        protocol_version = "HTTP/1.1"
 
-        def do_GET(self):
-            path = folder / urlsplit(self.path).path.lstrip("/")
-            if not path.is_file():
-                return self.send_error(404)
-            self.send_response(200)
-            self.send_header("Content-Type", mimetypes.guess_type(path)[0] or "font/woff2")
-            self.send_header("Content-Encoding", "gzip")
-            self.send_header("Content-Length", str(len(packed(path))))
-            self.end_headers()
-            return self.wfile.write(packed(path))
+class Gzipped(chromium.Files):
+    protocol_version = "HTTP/1.1"
 
-        def log_message(self, *_):
-            pass
+    def do_GET(self):
+        path = Path(self.translate_path(self.path))
+        if not path.is_file():
+            return self.send_error(404)
+        self.send_response(200)
+        self.send_header("Content-Type", self.guess_type(path))
+        self.send_header("Content-Encoding", "gzip")
+        self.send_header("Content-Length", str(len(packed(path))))
+        self.end_headers()
+        return self.wfile.write(packed(path))
 
-    with ThreadingHTTPServer(("127.0.0.1", 0), Host) as server:
-        server.handle_error = lambda *_: None  # a tab is closed with images still to come
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        yield f"http://127.0.0.1:{server.server_port}/"
-        server.shutdown()
+    def handle(self):
+        with suppress(ConnectionError):  # a tab is closed with images still to come
+            super().handle()
 
 
 def default_jupyter_book(pages, folder):
@@ -143,8 +133,8 @@ def reading(scratch, runs):
     print("|---|---|---|---|---|")
     with (
         chromium.browser() as browser,
-        hosted_with_gzip(ours) as here,
-        hosted_with_gzip(peer) as there,
+        chromium.hosted(ours, Gzipped) as here,
+        chromium.hosted(peer, Gzipped) as there,
     ):
         for page in heaviest:
             urls = f"{here}en/{page.location}.html", f"{there}{page.stem}.html"

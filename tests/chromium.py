@@ -1,10 +1,8 @@
 """Chromium for the tests: pages are served on loopback, and nothing else can be reached."""
 
 import os
-import threading
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import urlsplit
 
 import pytest
@@ -37,25 +35,15 @@ def launch():
 def serve(folder, prefix=""):
     """Serve a folder as a plain static host would, under `prefix`. Yields its URL, ending in /."""
 
-    class Handler(SimpleHTTPRequestHandler):
-        def __init__(self, *args):
-            super().__init__(*args, directory=str(folder))
-
+    class UnderPrefix(chromium.Files):
         def send_head(self):
             if not self.path.startswith(f"{prefix}/"):
                 return self.send_error(404)
             self.path = self.path.removeprefix(prefix)
             return super().send_head()
 
-        def log_message(self, *args):
-            pass
-
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
-        try:
-            yield f"http://127.0.0.1:{server.server_port}{prefix}/"
-        finally:
-            server.shutdown()
+    with chromium.hosted(folder, UnderPrefix) as url:
+        yield f"{url.removesuffix('/')}{prefix}/"
 
 
 @dataclass

@@ -4,7 +4,8 @@ from pathlib import Path
 
 import click
 
-EXISTING = click.Path(exists=True, dir_okay=False, path_type=Path)
+from statlib_tools.cli.options import FILE, FOLDER, plain_errors
+
 NEW = click.Path(dir_okay=False, path_type=Path)
 
 
@@ -14,7 +15,7 @@ def author() -> None:
 
 
 @author.command()
-@click.argument("notebook", type=EXISTING)
+@click.argument("notebook", type=FILE)
 @click.argument("draft", type=NEW)
 def edit(notebook: Path, draft: Path) -> None:
     """Write NOTEBOOK as MyST text to DRAFT, for any text editor."""
@@ -26,7 +27,7 @@ def edit(notebook: Path, draft: Path) -> None:
 
 
 @author.command()
-@click.argument("source", type=EXISTING)
+@click.argument("source", type=FILE)
 @click.argument("notebook", type=NEW, required=False)
 @click.option("--translated", is_flag=True, help="I revisited the Chinese of each changed passage.")
 @click.option("--show", is_flag=True, help="Print what each code cell printed.")
@@ -36,10 +37,8 @@ def save(source: Path, notebook: Path | None, translated: bool, show: bool) -> N
     from statlib_tools.publish.book.quantities import printed_text
 
     notebook = notebook or source.with_suffix(".ipynb")
-    try:
+    with plain_errors():
         saved = drafts.save(source, notebook, translated=translated)
-    except ValueError as error:
-        raise click.ClickException(str(error)) from None
     if show:
         for cell in saved.cells:
             if printed := printed_text(cell):
@@ -48,10 +47,39 @@ def save(source: Path, notebook: Path | None, translated: bool, show: bool) -> N
 
 
 @author.command()
-@click.argument("notebooks", type=EXISTING, nargs=-1, required=True)
+@click.argument("notebooks", type=FILE, nargs=-1, required=True)
 def check(notebooks: tuple[Path, ...]) -> None:
     """List stale translations, numbers that no code printed and figures without captions."""
     _report(list(notebooks))
+
+
+@author.command()
+@click.argument("pages", nargs=-1, required=True)
+@click.option(
+    "--out", type=FOLDER, default="_build/preview", show_default=True, help="Where to put it."
+)
+@click.option(
+    "--look", is_flag=True, help="Photograph the pages into OUT/pictures and list faults."
+)
+def preview(pages: tuple[str, ...], out: Path, look: bool) -> None:
+    """Build only the PAGES whose names begin so: 04 is a chapter and its exercises."""
+    from statlib_tools.publish.book.contents import Book
+    from statlib_tools.publish.build import build_site
+
+    with plain_errors():
+        book = Book(only=pages)
+        build_site(book, out, click.echo)
+        chosen = [page for page in book.pages if page.stem.startswith(pages)]
+        click.echo(f"Built {out / 'en' / chosen[0].location}.html, and the same under zh.")
+        if look:
+            from statlib_tools.publish.author.screenshots import inspect
+
+            remarks = list(inspect(out, chosen, out / "pictures"))
+            for is_fault, remark in remarks:
+                click.echo(f"{'FAULT' if is_fault else 'note'} {remark}")
+            click.echo(f"Pictures are in {out / 'pictures'}")
+            if any(is_fault for is_fault, _ in remarks):
+                raise click.ClickException("The pages have faults.")
 
 
 def _report(notebooks: list[Path]) -> None:

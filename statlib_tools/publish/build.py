@@ -14,8 +14,8 @@ from statlib.text import LANGUAGES, say
 from statlib_tools.publish import links
 from statlib_tools.publish.book import offers, outputs
 from statlib_tools.publish.book.contents import Book, work_folder
-from statlib_tools.publish.browser import assets, files
-from statlib_tools.publish.browser.runtime import install_runtime
+from statlib_tools.publish.browser import assets
+from statlib_tools.publish.browser.runtime import install_shared
 from statlib_tools.publish.downloads import archive
 from statlib_tools.publish.errors import BookError
 from statlib_tools.publish.jobs import Report, side_by_side
@@ -51,10 +51,7 @@ def prepare(book: Book, out: Path, report: Report) -> Path:
             "正在准备字体、KaTeX 和浏览器端的 Python",
         )
     )
-    files.install(out / "_interactive")
-    modules = assets.node_modules()
-    if any(page.kind == "exercises" for page in book.pages):
-        install_runtime(out / "_interactive", modules)
+    install_shared(book, out / "_interactive")
     entrance = (assets.THEME / "entrance.html").read_text(encoding="utf-8")
     entrance = entrance.replace("index.html", f"{book.pages[0].location}.html")
     (out / "index.html").write_text(entrance, encoding="utf-8")

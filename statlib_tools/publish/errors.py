@@ -1,5 +1,5 @@
 """The one error of publishing."""
 
 
-class BookError(Exception):
+class BookError(ValueError):
     """Something that the user must put right; the message says what."""

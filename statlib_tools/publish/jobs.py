@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
+from contextvars import copy_context
 
 from statlib_tools.publish.errors import BookError
 
@@ -14,7 +15,9 @@ def side_by_side(job: Callable, arguments: Iterable) -> None:
     """Do every job, and then report all that failed: an author wants the whole list."""
     pool = ThreadPoolExecutor(WORKERS)
     try:
-        errors = [run.exception() for run in [pool.submit(job, each) for each in arguments]]
+        # A new thread would not know the language of a `speaking` block.
+        runs = [pool.submit(copy_context().run, job, each) for each in arguments]
+        errors = [run.exception() for run in runs]
     finally:
         pool.shutdown(cancel_futures=True)
     for error in errors:

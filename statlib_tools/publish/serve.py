@@ -141,7 +141,7 @@ def serve_book(
             f"你的作业保存在 {folder}。按 Ctrl+C 退出。",
         )
     )
-    os.environ.pop(SETTING, None)  # kernels would inherit it; a notebook sets its own language
+    os.environ.pop(SETTING, None)  # the user's setting must not reach an English notebook
     try:
         server.start()
     finally:

@@ -68,7 +68,7 @@ def _names(book: Book, language: str) -> dict[str, str]:
     """What to call things on other pages, where there is no link to follow."""
     names = _works(book.root / "book" / "references.bib")
     for page in book.pages:
-        names |= book.labels(page, language)
+        names |= page.labels(language)
         if page.kind != "exercises":
             names[page.stem] = page.title(language)
     return names

@@ -50,7 +50,7 @@ def site(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def site_with_python(site):
-    install_runtime(site.assets, assets.node_modules())
+    install_runtime(site.assets)
     return site
 
 

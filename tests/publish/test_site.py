@@ -24,12 +24,11 @@ from bs4 import BeautifulSoup
 from chromium import DESKTOP, launch, serve, visit
 
 from statlib.text import LANGUAGES
+from statlib_tools.packing import wheel_name, wheel_of
 from statlib_tools.publish.author.screenshots import faults_of
 from statlib_tools.publish.book import offers
 from statlib_tools.publish.book.contents import Book, work_folder
-from statlib_tools.publish.book.plain_markdown import statements_in
 from statlib_tools.publish.browser import assets
-from statlib_tools.publish.downloads.archive import write_wheel
 
 pytestmark = pytest.mark.slow
 BOOK = Book()
@@ -49,7 +48,8 @@ class Installation:
             "venv", vars=dict.fromkeys(["base", "platbase"], home / "环 境")
         )
         self.scripts, self.packages = Path(paths["scripts"]), Path(paths["purelib"])
-        with zipfile.ZipFile(write_wheel(home)) as wheel:
+        (home / wheel_name()).write_bytes(wheel_of("book"))
+        with zipfile.ZipFile(home / wheel_name()) as wheel:
             wheel.extractall(self.packages)
         # The libraries are borrowed. This line does not bring in the editable checkout.
         (self.packages / "borrowed.pth").write_text(sysconfig.get_path("purelib"), encoding="utf-8")
@@ -211,8 +211,8 @@ def test_search_leads_to_the_passage(browser, url, language, term):
 def test_the_index_lists_every_theorem_and_chapters_link_to_the_reference(site):
     index = article(site / "en" / "theorems.html")
     listed = {link["href"].partition("#")[2] for link in index.select("td a")}
-    stated = [block for page in BOOK.pages for block in statements_in(page.notebook)]
-    assert {block.options.get("label") for block in stated if block.kind == "theorem"} <= listed
+    stated = [block for page in BOOK.pages for block in page.labelled("en").values()]
+    assert {block.label for block in stated if block.kind == "theorem"} <= listed
     assert "checked symbolically" in index.get_text()
     assert article(site / "zh" / f"{CHAPTER}.html").select("a[href='../reference.html#sl-ols']")
 
@@ -235,10 +235,10 @@ def test_the_site_offers_itself_and_the_package(site, installed):
         link["href"] for link in article(site / "en" / "downloads.html").select(".downloads a")
     ]
     assert offered == [f"../downloads/{name}" for name in offers.names(pdf=False)]
-    assert f"./{offers.wheel_name()}[book]" in article(site / "zh" / "downloads.html").get_text()
+    assert f"./{wheel_name()}[book]" in article(site / "zh" / "downloads.html").get_text()
     with zipfile.ZipFile(site / "downloads" / offers.ARCHIVE) as archive:
         assert f"statistical-modelling-site/zh/{CHAPTER}.html" in archive.namelist()
-    first, again = (folder / offers.wheel_name() for folder in (installed.home, site / "downloads"))
+    first, again = (folder / wheel_name() for folder in (installed.home, site / "downloads"))
     with zipfile.ZipFile(first) as built, zipfile.ZipFile(again) as repacked:
         assert sorted(repacked.namelist()) == sorted(built.namelist())
 

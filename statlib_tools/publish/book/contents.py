@@ -3,7 +3,7 @@
 import json
 import os
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path, PurePosixPath
 
@@ -16,7 +16,7 @@ from nbformat.v4.rwbase import rejoin_lines
 from statlib.course.notebook.editions import edition
 from statlib.text import LANGUAGES
 from statlib_tools.paths import BOOK, INSTALLED
-from statlib_tools.publish.book.plain_markdown import names_in
+from statlib_tools.publish.book.myst import Block, labelled
 from statlib_tools.publish.errors import BookError
 
 TITLE = {"en": "Statistical Modelling", "zh": "统计建模"}
@@ -44,6 +44,7 @@ class Page:
     root: Path
     docname: str  # as _toc.yml has it
     caption: str = ""  # of its part
+    _labelled: dict[str, dict[str, Block]] = field(default_factory=dict, compare=False)
 
     @property
     def path(self) -> Path:
@@ -78,11 +79,20 @@ class Page:
 
     @cached_property
     def notebook(self) -> NotebookNode:
-        """The bilingual source; `authoring.checks` validates it, so here it is only parsed."""
+        """The bilingual source; `author.checks` validates it, so here it is only parsed."""
         try:
             return rejoin_lines(nbformat.from_dict(json.loads(self.path.read_bytes())))
         except ValueError as error:
             raise BookError(f"{self.path} is not a notebook: {error}") from None
+
+    def labelled(self, language: str) -> dict[str, Block]:
+        if language not in self._labelled:
+            self._labelled[language] = labelled(edition(self.notebook, language), self.prefix)
+        return self._labelled[language]
+
+    def labels(self, language: str) -> dict[str, str]:
+        """What each label that the page defines is called."""
+        return {label: block.name(language) for label, block in self.labelled(language).items()}
 
     def title(self, language: str) -> str:
         """Its first heading, as Markdown."""
@@ -119,7 +129,6 @@ class Book:
                 raise BookError(f"No page's name begins with {' or '.join(only)}.")
             wanted = (*only, "bibliography")
             self.pages = [page for page in self.written if page.stem.startswith(wanted)]
-        self._labels: dict[tuple[str, str], dict[str, str]] = {}
 
     def __getitem__(self, docname: str) -> Page:
         return {page.docname: page for page in self.planned}[docname]
@@ -128,10 +137,3 @@ class Book:
         """Notebooks that _toc.yml does not know, and that no reader would find."""
         found = [*self.root.glob("book/*.ipynb"), *self.root.glob("notebooks/*/*.ipynb")]
         return sorted(set(found) - {page.path for page in self.planned})
-
-    def labels(self, page: Page, language: str) -> dict[str, str]:
-        """What each label that the page defines is called."""
-        key = page.docname, language
-        if key not in self._labels:
-            self._labels[key] = names_in(edition(page.notebook, language), language, page.prefix)
-        return self._labels[key]

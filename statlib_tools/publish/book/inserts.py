@@ -6,11 +6,9 @@ from itertools import groupby
 
 from nbformat import NotebookNode
 
-from statlib.course.notebook.editions import edition
 from statlib.text import language, say
 from statlib_tools.publish.book import offers
 from statlib_tools.publish.book.contents import Book, Page
-from statlib_tools.publish.book.plain_markdown import statements_in
 from statlib_tools.publish.book.reference import reference
 
 MARKER = re.compile(r"<!-- insert: (\w+) -->")
@@ -79,10 +77,10 @@ def theorems(book: Book) -> str:
     for page in book.pages:
         steps = checked_steps(page)
         rows = [
-            f"| {{prf:ref}}`{block.options['label']}` | {block.title.replace('|', BAR)} | "
-            f"{status(steps.get(block.options['label'], Counter()), 'quoted' in block.classes)} |"
-            for block in statements_in(edition(page.notebook, language()))
-            if block.kind in CLAIMS and "label" in block.options
+            f"| {{prf:ref}}`{label}` | {block.title.replace('|', BAR)} | "
+            f"{status(steps.get(label, Counter()), 'quoted' in block.classes)} |"
+            for label, block in page.labelled(language()).items()
+            if block.kind in CLAIMS
         ]
         if rows:
             header = say("| Result | Name | Proof |", "| 编号 | 名称 | 证明 |") + "\n|---|---|---|"

@@ -1,14 +1,9 @@
 """The names of the files that the site offers, and the links to them."""
 
-from importlib.metadata import version
-
 from statlib.text import LANGUAGES, language, say
+from statlib_tools.packing import wheel_name
 
 ARCHIVE = "statistical-modelling-site.zip"
-
-
-def wheel_name() -> str:
-    return f"statlib-{version('statlib')}-py3-none-any.whl"
 
 
 def pdf_name(language: str, solutions: bool = False) -> str:

@@ -14,6 +14,7 @@ import nbformat
 from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_notebook
 
+from statlib._base.files import write_whole
 from statlib.course.notebook.editions import edition
 from statlib.text import say
 from statlib_tools.paths import LIBRARY
@@ -66,7 +67,7 @@ def with_outputs(page: Page, language: str) -> NotebookNode:
     if needs_running(page, language):
         for cell, outputs in zip(code_of(notebook), result(page, language), strict=True):
             english = printed_text(cell)
-            cell.outputs = nbformat.from_dict(outputs)
+            cell.outputs = outputs
             if differing := different_numbers(english, printed_text(cell)):
                 raise BookError(
                     f"{page.path.name}, at {cell.source.splitlines()[0]!r}: the Chinese output and "
@@ -85,25 +86,21 @@ def is_cached(page: Page, language: str) -> bool:
     return _recall(entry(page, language)) is not None
 
 
-def result(page: Page, language: str) -> list[list[dict[str, Any]]]:
+def result(page: Page, language: str) -> list[list[NotebookNode]]:
     """The outputs of each cell that is run for this page."""
     path = entry(page, language)
     if (outputs := _recall(path)) is None:
         *outputs, listing = _run(page, language, [*_cells(page, language), _LIST_MODULES])
         used = _with_data([Path(file).resolve() for file in json.loads(listing[0]["text"])])
         uses = {file.relative_to(LIBRARY).as_posix(): _digest(file) for file in used}
-        with tempfile.NamedTemporaryFile(dir=path.parent, delete=False) as aside:
-            aside.write(json.dumps({"uses": uses, "outputs": outputs}).encode())
-        Path(aside.name).replace(path)
+        write_whole(path, json.dumps({"uses": uses, "outputs": outputs}).encode())
     return outputs
 
 
 def entry(page: Page, language: str) -> Path:
     """The cache file. Prose is no part of a chapter's key, so editing it runs nothing."""
     key = sha256(json.dumps([_cells(page, language), _versions()]).encode()).hexdigest()[:16]
-    folder = work_folder() / "outputs"
-    folder.mkdir(exist_ok=True)
-    return folder / f"{page.kind}-{page.stem}-{language}-{key}.json"
+    return work_folder() / "outputs" / f"{page.kind}-{page.stem}-{language}-{key}.json"
 
 
 def _cells(page: Page, language: str) -> list[str]:
@@ -137,15 +134,15 @@ def _with_data(modules: list[Path]) -> set[Path]:
     }
 
 
-def _recall(path: Path) -> list[list[dict[str, Any]]] | None:
+def _recall(path: Path) -> list[list[NotebookNode]] | None:
     if not path.is_file():
         return None
     stored = json.loads(path.read_bytes())
     current = all(_digest(LIBRARY / name) == digest for name, digest in stored["uses"].items())
-    return stored["outputs"] if current else None
+    return nbformat.from_dict(stored["outputs"]) if current else None
 
 
-def _run(page: Page, language: str, cells: list[str]) -> list[list[dict[str, Any]]]:
+def _run(page: Page, language: str, cells: list[str]) -> list[list[NotebookNode]]:
     from jupyter_client import AsyncKernelManager
     from jupyter_client.kernelspec import KernelSpecManager
     from nbclient.exceptions import CellExecutionError, CellTimeoutError, DeadKernelError

@@ -1,175 +1,42 @@
 """The book's MyST, turned into the Markdown that JupyterLab shows."""
 
 import re
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Mapping
 from pathlib import PurePosixPath
 
 from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_markdown_cell
 
 from statlib.course.notebook.editions import edition, language_setting
+from statlib_tools.publish.book import myst
+from statlib_tools.publish.book.myst import Block
 
-STATEMENTS = {
-    "theorem": "定理",
-    "lemma": "引理",
-    "corollary": "推论",
-    "proposition": "命题",
-    "definition": "定义",
-    "assumption": "假定",
-    "algorithm": "算法",
-    "example": "例",
-    "remark": "注",
-}
-_CHINESE = STATEMENTS | {
-    "proof": "证明",
-    "figure": "图",
-    "note": "说明",
-    "warning": "注意",
-    "tip": "提示",
-    "hint": "提示",
-    "important": "要点",
-    "seealso": "另见",
-}
-
-_DIRECTIVE = re.compile(r"(\s*)(:{3,}|`{3,})\s*\{([\w:-]+)\}\s*(.*)")
-_OPTION = re.compile(r"\s*:([\w-]+):\s*(.*)")
-_TARGET = re.compile(r"(?m)^[ \t]*\(([\w:.-]+)\)=[ \t]*(?:\n|\Z)")
-_INLINE = re.compile(
-    r"\{(?P<role>eq|numref|ref|doc|term|prf:ref|cite(?::\w+)?)\}`(?P<target>[^`]+)`"
-    r"|(?P<ticks>`+).+?(?P=ticks)"
-    r"|\$\$(?P<tex>.+?)\$\$(?:[ \t]*\((?P<label>[\w:.-]+)\)(?=[ \t]*$))?",
-    re.DOTALL | re.MULTILINE,
+# markdown-it gives no positions within a line, and these are replaced where they stand.
+_ROLE_OR_CODE = re.compile(
+    r"\{(eq|numref|ref|doc|term|prf:ref|cite(?::\w+)?)\}`([^`]+)`|(`+).+?\3", re.DOTALL
 )
 
 
-def word(kind: str, language: str) -> str:
-    """What a kind of block is called: "Theorem", or "定理"."""
-    return _CHINESE.get(kind, kind) if language == "zh" else kind.capitalize()
-
-
-def numbered(chapter: str, count: int) -> str:
-    return f"{chapter}.{count}" if chapter else str(count)
-
-
-@dataclass
-class Block:
-    """A directive, a code fence (`kind` is "code") or a run of ordinary lines ("text")."""
-
-    kind: str
-    body: str
-    title: str = ""
-    indent: str = ""
-    options: dict[str, str] = field(default_factory=dict)
-
-    @property
-    def classes(self) -> list[str]:
-        return self.options.get("class", "").split()
-
-
-def _blocks(source: str) -> Iterator[Block]:
-    lines = source.split("\n")
-    text: list[str] = []
-    while lines:
-        line = lines.pop(0)
-        opening = _DIRECTIVE.fullmatch(line) or re.fullmatch(r"(\s*)(`{3,}|~{3,})[^`]*", line)
-        if not opening:
-            text.append(line)
-            continue
-        if text:
-            yield Block("text", "\n".join(text))
-            text = []
-        indent, fence = opening[1], opening[2]
-        closes = (i for i, x in enumerate(lines) if re.fullmatch(rf"\s*{fence}{fence[0]}*\s*", x))
-        end = next(closes, len(lines))
-        inside, closing, lines = lines[:end], lines[end : end + 1], lines[end + 1 :]
-        if opening.re is not _DIRECTIVE:
-            yield Block("code", "\n".join([line, *inside, *closing]))
-            continue
-        options = {}
-        while inside and (option := _OPTION.fullmatch(inside[0])):
-            options[option[1]] = option[2].strip()
-            inside.pop(0)
-        kind = opening[3].removeprefix("prf:")
-        yield Block(kind, "\n".join(inside).strip("\n"), opening[4].strip(), indent, options)
-    if text:
-        yield Block("text", "\n".join(text))
-
-
-def statements_in(notebook: NotebookNode) -> Iterator[Block]:
-    """The theorems, definitions and examples of a one-language notebook."""
-
-    def within(source: str) -> Iterator[Block]:
-        for block in _blocks(source):
-            if block.kind in STATEMENTS:
-                yield block
-            if block.kind not in ("text", "code"):
-                yield from within(block.body)
-
-    for cell in notebook.cells:
-        if cell.cell_type == "markdown":
-            yield from within(cell.source)
-
-
-def _count(kind: str, chapter: str, counts: dict[str, int]) -> str:
-    counts[kind] = counts.get(kind, 0) + 1
-    return numbered(chapter, counts[kind])
-
-
-def names_in(notebook: NotebookNode, language: str, chapter: str = "") -> dict[str, str]:
-    """What a reference to each label of a one-language notebook reads: "Theorem 4.1", "(4.2)"."""
-    names: dict[str, str] = {}
-    counts: dict[str, int] = {}
-
-    def collect(source: str) -> None:
-        for block in _blocks(source):
-            if block.kind == "text":
-                for match in _INLINE.finditer(block.body):
-                    if match["label"]:
-                        names[match["label"]] = f"({_count('equation', chapter, counts)})"
-                for target in _TARGET.finditer(block.body):
-                    heading = re.match(r"\s*#+ +(.*)", block.body[target.end() :])
-                    names[target[1]] = heading[1] if heading else target[1]
-            elif block.kind != "code":
-                if block.kind in STATEMENTS and "nonumber" not in block.options:
-                    name = f"{word(block.kind, language)} {_count(block.kind, chapter, counts)}"
-                    names[block.options.get("label", name)] = name
-                collect(block.body)
-
-    for cell in notebook.cells:
-        if cell.cell_type == "markdown":
-            collect(cell.source)
-        elif figure := cell.metadata.get("figure"):
-            number = _count("figure", chapter, counts)
-            names[figure["name"]] = f"{word('figure', language)} {number}"
-    return names
-
-
 def for_jupyter(
-    notebook: NotebookNode,
-    language: str,
-    chapter: str = "",
-    names: Mapping[str, str] | None = None,
+    notebook: NotebookNode, language: str, chapter: str, names: Mapping[str, str]
 ) -> NotebookNode:
     """An edition that reads well in plain JupyterLab, which knows no MyST.
 
-    Theorems, equations and figures are numbered within `chapter`, as on the site. `names`
-    says what to call labels that are defined elsewhere, such as ``{"thm-05-blue": "Theorem 5.1"}``.
+    `names` says what to call labels of other pages, such as ``{"thm-05-blue": "Theorem 5.1"}``.
     """
     result = edition(notebook, language)
-    names = {**(names or {}), **names_in(result, language, chapter)}
-    counts: dict[str, int] = {}
-    cells, result.cells = result.cells, []
-    for cell in cells:
+    own = myst.labelled(result, chapter)
+    names = {**names, **{label: block.name(language) for label, block in own.items()}}
+    cells = list(zip(result.cells, myst.outline(result, chapter), strict=True))
+    result.cells = []
+    for cell, blocks in cells:
         result.cells.append(cell)
         if cell.cell_type == "markdown":
-            cell.source = plain_markdown(cell.source, language, names, chapter, counts)
+            cell.source = plain_markdown(cell.source, blocks, language, names)
         if "hide-input" in cell.metadata.get("tags", []):
             cell.metadata.setdefault("jupyter", {})["source_hidden"] = True
         if figure := cell.metadata.pop("figure", None):
-            caption = (
-                f"**{names[figure['name']]}** {plain_markdown(figure[language], language, names)}"
-            )
+            caption = f"**{names[figure['name']]}** {_resolved(figure[language], language, names)}"
             result.cells.append(new_markdown_cell(caption, id=f"caption-{len(result.cells)}"))
     code = [index for index, cell in enumerate(result.cells) if cell.cell_type == "code"]
     if code and language != "en":
@@ -181,77 +48,54 @@ def for_jupyter(
 
 
 def plain_markdown(
-    source: str,
-    language: str,
-    names: Mapping[str, str] | None = None,
-    chapter: str = "",
-    counts: dict[str, int] | None = None,
+    source: str, blocks: list[Block], language: str, names: Mapping[str, str]
 ) -> str:
-    """Rewrite directives, roles and labels; everything else stays as it is, line for line.
-
-    `counts` carries the numbering of theorems from one cell to the next.
-
-    >>> print(plain_markdown(":::{prf:lemma}\\nBy {eq}`a`.\\n:::", "en", {"a": "(4.1)"}, "4"))
-    <blockquote>
-    <BLANKLINE>
-    **Lemma 4.1**
-    <BLANKLINE>
-    By (4.1).
-    <BLANKLINE>
-    </blockquote>
-    <BLANKLINE>
-    """
-    known = names or {}
-    counts = {} if counts is None else counts
-
-    def inline(match: re.Match[str]) -> str:
-        if match["label"] and match["label"] in known:
-            return rf"$${match['tex'].rstrip()} \tag{{{known[match['label']].strip('()')}}}$$"
-        return (
-            _reference(match["role"], match["target"], language, known)
-            if match["role"]
-            else match[0]
-        )
-
-    pieces = []
-    for block in _blocks(source):
-        if block.kind == "code":
-            pieces.append(block.body)
-        elif block.kind == "text":
-            pieces.append(_INLINE.sub(inline, _TARGET.sub("", block.body)))
-        elif block.kind == "math":
-            pieces.append(f"$$\n{block.body}\n$$")
+    """Rewrite directives, roles and labels; everything else stays as it is, line for line."""
+    lines = [f"{line}\n" for line in source.split("\n")]
+    for block in reversed(blocks):  # so that a box is closed after those inside it
+        first, last = block.lines[0], block.lines[-1]
+        if block.kind == "text":
+            text = _resolved("".join(lines[first : last + 1]), language, names)
+            lines[first : last + 1] = [text, *[""] * (last - first)]
+        elif block.kind == "target":
+            lines[first] = ""
+        elif block.kind == "equation":
+            lines[last] = f"{lines[last].rpartition('$$')[0].rstrip()} \\tag{{{block.number}}}$$\n"
         else:
-            title = _title(block, language, chapter, counts)
-            body = plain_markdown(block.body, language, known, chapter, counts)
-            pieces.append(_box(block, _INLINE.sub(inline, title), body))
-    return "\n".join(pieces)
+            margin = myst.margin(lines, block)
+            opening, closing = _frame(block, _resolved(_title(block, language), language, names))
+            bullet = lines[first][: len(margin)]
+            for line in set(block.lines) - set(block.body):
+                lines[line] = ""
+            lines[first] = bullet + opening.replace("\n", f"\n{margin}") + "\n"
+            lines[last] += closing.replace("\n", f"\n{margin}") + "\n"
+    return "".join(lines).removesuffix("\n")
 
 
-def _title(block: Block, language: str, chapter: str, counts: dict[str, int]) -> str:
-    if block.kind in ("div", "glossary", "bibliography"):
-        return ""
-    if block.kind not in STATEMENTS:
-        return block.title or (word(block.kind, language) if block.kind in _CHINESE else "")
-    name = word(block.kind, language)
-    if "nonumber" not in block.options:
-        name += f" {_count(block.kind, chapter, counts)}"
-    if not block.title:
-        return name
-    return f"{name}（{block.title}）" if language == "zh" else f"{name} ({block.title})"
+def _title(block: Block, language: str) -> str:
+    if block.kind in myst.STATEMENTS and block.title:
+        title = f"（{block.title}）" if language == "zh" else f" ({block.title})"
+        return block.name(language) + title
+    if block.kind in myst.CHINESE_NAMES:
+        return block.title or block.name(language)
+    return "" if block.kind == "div" else block.title
 
 
-def _box(block: Block, title: str, body: str) -> str:
+def _frame(block: Block, title: str) -> tuple[str, str]:
     # HTML tags, not "> " prefixes: solution markers must stay at the start of their lines.
+    if block.kind == "math":
+        return "$$", "$$"
     if "dropdown" in block.classes:
         summary = re.sub(r"`(.+?)`", r"<code>\1</code>", title)
-        opening, closing = [f"<details><summary><b>{summary}</b></summary>"], "</details>"
-    elif title:
-        opening, closing = ["<blockquote>", f"**{title}**"], "</blockquote>"
-    else:
-        return body
-    framed = [*(block.indent + line for line in opening), body, block.indent + closing]
-    return "\n\n".join(framed) + "\n"
+        return f"<details><summary><b>{summary}</b></summary>\n", "\n</details>\n"
+    return (f"<blockquote>\n\n**{title}**\n", "\n</blockquote>\n") if title else ("", "")
+
+
+def _resolved(text: str, language: str, names: Mapping[str, str]) -> str:
+    return _ROLE_OR_CODE.sub(
+        lambda found: _reference(found[1], found[2], language, names) if found[1] else found[0],
+        text,
+    )
 
 
 def _reference(role: str, target: str, language: str, names: Mapping[str, str]) -> str:

@@ -14,11 +14,7 @@ IN_THE_BROWSER = {"numpy", "sympy", "mpmath"}
 
 
 def exercise_page(
-    sheet: Mapping[str, Any],
-    practice: Mapping[str, Any],
-    folder: Path,
-    root: str,
-    notebook_url: str | None = None,
+    sheet: Mapping[str, Any], practice: Mapping[str, Any], folder: Path, root: str
 ) -> str:
     """The page as MyST Markdown, in the language in force. Its data is written into `folder`.
 
@@ -36,7 +32,6 @@ def exercise_page(
         sheet=sheet,
         data_url=root + add_file(folder, "exercises/sheet.json", _encoded(data)),
         practice_url=notebook,
-        notebook_url=notebook_url or notebook,
         words=_words(),
         fenced=_fenced,
         missing_libraries=_missing_libraries,

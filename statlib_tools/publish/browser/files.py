@@ -2,12 +2,12 @@
 
 import hashlib
 import shutil
-import tempfile
 from pathlib import Path
 
 import jinja2
 import platformdirs
 
+from statlib._base.files import write_whole
 from statlib.text import say
 
 HERE = Path(__file__).parent
@@ -44,12 +44,3 @@ def add_file(folder: Path, name: str, content: bytes) -> str:
     if not (folder / name).exists():
         write_whole(folder / name, content)
     return name
-
-
-def write_whole(path: Path, content: bytes) -> None:
-    """Write all or nothing: the editions are built side by side, and builds get interrupted."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=path.parent) as scratch:
-        draft = Path(scratch, path.name)
-        draft.write_bytes(content)
-        draft.replace(path)

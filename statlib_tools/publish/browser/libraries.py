@@ -1,14 +1,15 @@
 """NumPy, SymPy and mpmath for the browser: fetched, trimmed and compiled once, then cached."""
 
-import io
 import subprocess
 import sys
 import tempfile
 import zipfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 
-from statlib_tools.publish.browser.files import CACHE, HERE, fingerprint, write_whole
+from statlib._base.files import write_whole
+from statlib_tools.packing import zipped
+from statlib_tools.publish.browser.files import CACHE, HERE, fingerprint
 from statlib_tools.publish.errors import BookError
 
 NAMES = ("numpy", "mpmath", "sympy")
@@ -30,7 +31,7 @@ def archives(pyodide: Path) -> list[Path]:
             loader = (pyodide / "pyodide.mjs").resolve().as_uri()
             _run(["node", str(PRECOMPILE), loader, scratch], "Node could not run Pyodide.")
             for path in paths:
-                write_whole(path, zipped(_files(Path(scratch), path.stem)))
+                write_whole(path, zipped(dict(_files(Path(scratch), path.stem))))
     return paths
 
 
@@ -67,12 +68,3 @@ def _files(folder: Path, library: str) -> Iterator[tuple[str, bytes]]:
                 yield f"{name}c", compiled.read_bytes()
             else:
                 yield name, path.read_bytes()
-
-
-def zipped(files: Iterable[tuple[str, bytes]]) -> bytes:
-    buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w") as archive:
-        for name, content in files:
-            # A bare ZipInfo has a fixed date, so the same files always give the same bytes.
-            archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED)
-    return buffer.getvalue()

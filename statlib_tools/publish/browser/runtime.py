@@ -3,9 +3,13 @@
 import json
 from pathlib import Path
 
-import statlib
-from statlib_tools.publish.browser.files import add_file, write_whole
-from statlib_tools.publish.browser.libraries import archives, zipped
+from statlib._base.files import write_whole
+from statlib_tools.packing import zipped
+from statlib_tools.paths import LIBRARY
+from statlib_tools.publish.book.contents import Book
+from statlib_tools.publish.browser.assets import node_modules
+from statlib_tools.publish.browser.files import add_file, install
+from statlib_tools.publish.browser.libraries import archives
 
 # Some hosts do not serve .mjs as JavaScript, so those two are given another ending.
 PYODIDE = {
@@ -23,32 +27,33 @@ NumPy, SymPy and mpmath are under BSD licences, whose texts are inside their arc
 """
 
 
-def install_runtime(folder: Path, node_modules: Path) -> None:
+def install_shared(book: Book, folder: Path) -> None:
+    """Write what the pages of a book share. One without exercises needs no Python."""
+    install(folder)
+    if any(page.kind == "exercises" for page in book.pages):
+        install_runtime(folder)
+
+
+def install_runtime(folder: Path) -> None:
     """Put everything that an exercise needs into `folder`/runtime, with a list of it."""
-    runtime = folder / "runtime"
+    runtime, modules = folder / "runtime", node_modules()
     contents = {
-        **{name: (node_modules / "pyodide" / file).read_bytes() for file, name in PYODIDE.items()},
-        "katex.js": (node_modules / "katex" / "dist" / "katex.min.js").read_bytes(),
-        **{archive.name: archive.read_bytes() for archive in archives(node_modules / "pyodide")},
+        **{name: (modules / "pyodide" / file).read_bytes() for file, name in PYODIDE.items()},
+        "katex.js": (modules / "katex" / "dist" / "katex.min.js").read_bytes(),
+        **{archive.name: archive.read_bytes() for archive in archives(modules / "pyodide")},
         "statlib.zip": _statlib_archive(),
         "NOTICE.txt": NOTICE.encode("ascii"),
     }
-    listing = {
-        name: {"file": add_file(runtime, name, content), "bytes": len(content)}
-        for name, content in contents.items()
-    }
+    files = {name: add_file(runtime, name, content) for name, content in contents.items()}
+    listing = {name: {"file": files[name], "bytes": len(contents[name])} for name in files}
     write_whole(folder / "runtime.json", json.dumps(listing).encode("ascii"))
-    current = {entry["file"] for entry in listing.values()}
     for path in runtime.iterdir():
-        if path.is_file() and path.name not in current:
+        if path.is_file() and path.name not in files.values():
             path.unlink(missing_ok=True)
 
 
 def _statlib_archive() -> bytes:
     """The parts of statlib that a student uses, zipped."""
-    package = Path(statlib.__file__).parent
-    return zipped(
-        (path.relative_to(package.parent).as_posix(), path.read_bytes())
-        for path in sorted(package.rglob("*"))
-        if path.is_file() and UNUSED_IN_STATLIB.isdisjoint(path.relative_to(package).parts)
-    )
+    paths = [path.relative_to(LIBRARY.parent) for path in sorted(LIBRARY.rglob("*.*"))]
+    used = [path for path in paths if UNUSED_IN_STATLIB.isdisjoint(path.parts)]
+    return zipped({path.as_posix(): (LIBRARY.parent / path).read_bytes() for path in used})

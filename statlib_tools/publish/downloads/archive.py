@@ -1,14 +1,12 @@
 """Packing the package and a copy of the site to read offline."""
 
 import re
-import tempfile
 import zipfile
-from importlib.metadata import distribution
 from pathlib import Path
 
-from statlib_tools.paths import BOOK, INSTALLED
-from statlib_tools.publish.book.offers import ARCHIVE, wheel_name
-from statlib_tools.publish.jobs import side_by_side
+from statlib._base.files import write_whole
+from statlib_tools.packing import wheel_name, wheel_of
+from statlib_tools.publish.book.offers import ARCHIVE
 
 TEXT = (".html", ".css", ".js", ".json", ".ipynb", ".svg", ".txt", ".wasm")  # worth compressing
 
@@ -20,29 +18,8 @@ def pack(site: Path, folders: tuple[str, ...], offered: tuple[str, ...]) -> None
     for file in target.iterdir():
         if file.name not in offered:
             file.unlink()
-    jobs = [lambda: write_wheel(target), lambda: _write_archive(site, folders, target / ARCHIVE)]
-    side_by_side(lambda job: job(), jobs)
-
-
-def write_wheel(folder: Path) -> Path:
-    """From a checkout, build it; from an installed copy, pack the same files again."""
-    path = folder / wheel_name()
-    if not INSTALLED:
-        from hatchling.builders.wheel import WheelBuilder
-
-        with tempfile.TemporaryDirectory(dir=folder) as aside:
-            (built,) = WheelBuilder(str(BOOK)).build(directory=aside, versions=["standard"])
-            return Path(built).replace(path)
-    from wheel.wheelfile import WheelFile
-
-    added_on_install = re.compile(
-        r"^\.\.|__pycache__|/(RECORD|INSTALLER|REQUESTED|direct_url\.json|uv_\w+\.json)$"
-    )
-    with WheelFile(path, "w") as wheel:
-        for file in distribution("statlib").files or []:
-            if not added_on_install.search(file.as_posix()):
-                wheel.write(str(file.locate()), file.as_posix())
-    return path
+    write_whole(target / wheel_name(), wheel_of("book"))
+    _write_archive(site, folders, target / ARCHIVE)
 
 
 def _write_archive(site: Path, folders: tuple[str, ...], path: Path) -> None:

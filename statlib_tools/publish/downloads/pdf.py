@@ -1,19 +1,19 @@
 """The book and its solutions as PDFs, printed by Chromium from the built pages."""
 
 import logging
-import re
-from html import unescape
 from io import BytesIO
 from pathlib import Path
-from typing import Any
+from typing import Any, TypedDict
 from urllib.parse import urljoin, urlsplit
 
 import jinja2
+from bs4 import BeautifulSoup
 from playwright.sync_api import Page as Tab
 from pypdf import PdfReader, PdfWriter
 from pypdf.constants import PageLabelStyle
 from pypdf.generic import ArrayObject, NameObject
 
+from statlib.text import language, say, speaking
 from statlib_tools.paths import LIBRARY
 from statlib_tools.publish.book import offers
 from statlib_tools.publish.book.contents import TITLE, Book, Page
@@ -28,40 +28,49 @@ CHINESE_FONT = LIBRARY / "course" / "fonts" / "NotoSansSC-subset.ttf"  # if the 
 logging.getLogger("pypdf._writer").setLevel(logging.ERROR)
 
 
-def print_volumes(book: Book, site: Path, language: str) -> None:
+class Entry(TypedDict):
+    """A line of the contents. arrange.js also gives the template its `part` and `html`."""
+
+    id: str
+    level: int
+    text: str
+    page: int
+
+
+def print_volumes(book: Book, site: Path, code: str) -> None:
     (site / "downloads").mkdir(exist_ok=True)
     text = [page for page in book.pages if page.stem not in SCREEN_ONLY]
-    with chromium.browser() as browser, chromium.hosted(site) as url:
+    with speaking(code), chromium.browser() as browser, chromium.hosted(site) as url:
         for solutions, pages in (False, text), (True, [p for p in text if p.kind == "exercises"]):
             tab = browser.new_page()
             tab.set_default_timeout(0)
             tab.emulate_media(media="print")
-            volume = _Volume(tab, url, language, solutions)
-            body = [(page, _article(site, page, language, pages)) for page in pages]
-            volume.write(body, site / "downloads" / offers.pdf_name(language, solutions))
+            body = [(page, _name(page), _article(site, page, pages)) for page in pages]
+            path = site / "downloads" / offers.pdf_name(code, solutions)
+            _Volume(tab, url, solutions).write(body, path)
             tab.close()
 
 
-def _article(site: Path, page: Page, language: str, pages: list[Page]) -> str:
+def _article(site: Path, page: Page, pages: list[Page]) -> str:
     """A page's text, with its ids and links made fit for one long document."""
-    path = f"/{language}/{page.location}.html"
-    built = (site / path[1:]).read_text(encoding="utf-8")
-    article = built[built.index("<article") : built.rindex("</article>")].partition(">")[2]
-    inside = {f"/{language}/{other.location}.html": _name(other) for other in pages}
-
-    def link(match: re.Match[str]) -> str:
-        target = urlsplit(urljoin(path, unescape(match[2])))
-        if target.scheme:
-            return match[0]
-        if match[1] == "src":
-            return f' src="{target.path}"'
-        if target.path not in inside:
-            return ""
-        return f' href="#{inside[target.path]}{"--" * bool(target.fragment)}{target.fragment}"'
-
-    article = re.sub(r' id="', f' id="{_name(page)}--', article).replace(' loading="lazy"', "")
-    article = re.sub(r'<span class="katex-mathml">.*?</math></span>', "", article, flags=re.DOTALL)
-    return re.sub(r' (href|src)="([^"]*)"', link, article)
+    path = f"/{language()}/{page.location}.html"
+    inside = {f"/{language()}/{other.location}.html": _name(other) for other in pages}
+    article = BeautifulSoup((site / path[1:]).read_text(encoding="utf-8"), "html.parser").article
+    assert article
+    for unseen in article.find_all(class_="katex-mathml"):
+        unseen.clear()
+    for element in article.find_all(id=True):
+        element["id"] = f"{_name(page)}--{element['id']}"
+    for image in article.find_all(src=True):
+        image["src"] = urljoin(path, str(image["src"]))
+        del image["loading"]
+    for link in article.find_all(href=True):
+        target = urlsplit(urljoin(path, str(link["href"])))
+        if target.path in inside:
+            link["href"] = "#" + "--".join(filter(None, [inside[target.path], target.fragment]))
+        elif not target.scheme:
+            del link["href"]
+    return article.decode_contents()
 
 
 def _name(page: Page) -> str:
@@ -71,18 +80,14 @@ def _name(page: Page) -> str:
 class _Volume:
     """The text is printed first, so that the contents can give its page numbers."""
 
-    def __init__(self, tab: Tab, url: str, language: str, solutions: bool) -> None:
-        self.tab, self.url, self.language, self.solutions = tab, url, language, solutions
+    def __init__(self, tab: Tab, url: str, solutions: bool) -> None:
+        self.tab, self.url, self.solutions = tab, url, solutions
         tab.route(f"{url}chinese.ttf", lambda route: route.fulfill(path=CHINESE_FONT))
 
-    def say(self, en: str, zh: str) -> str:
-        """The editions are printed side by side, so there is no one language in force."""
-        return zh if self.language == "zh" else en
-
-    def write(self, body: list[tuple[Page, str]], path: Path) -> None:
-        self._show(pages=[(page, _name(page), article) for page, article in body])
+    def write(self, body: list[tuple[Page, str, str]], path: Path) -> None:
+        self._show(pages=body)
         script = (PRINT / "arrange.js").read_text(encoding="utf-8")
-        entries = self.tab.evaluate(script, self.solutions)
+        entries: list[Entry] = self.tab.evaluate(script, self.solutions)
         text = PdfReader(BytesIO(self._print()))
         places = {name.lstrip("/"): place for name, place in text.named_destinations.items()}
         for entry in entries:
@@ -92,15 +97,9 @@ class _Volume:
         self._bind(front, text, entries).write(path)
 
     def _show(self, **content: Any) -> None:
-        template = jinja2.Environment(loader=jinja2.FileSystemLoader(PRINT)).get_template(
-            "volume.html"
-        )
-        html = template.render(
-            say=self.say,
-            language=self.language,
-            title=TITLE[self.language],
-            solutions=self.solutions,
-            **content,
+        templates = jinja2.Environment(loader=jinja2.FileSystemLoader(PRINT))
+        html = templates.get_template("volume.html").render(
+            content, say=say, language=language(), title=TITLE[language()], solutions=self.solutions
         )
         address = f"{self.url}volume-{'-'.join(content)}.html"
         self.tab.route(address, lambda route: route.fulfill(body=html, content_type="text/html"))
@@ -110,7 +109,7 @@ class _Volume:
     def _print(self) -> bytes:
         return self.tab.pdf(prefer_css_page_size=True, print_background=True)
 
-    def _bind(self, front: PdfReader, text: PdfReader, entries: list[dict]) -> PdfWriter:
+    def _bind(self, front: PdfReader, text: PdfReader, entries: list[Entry]) -> PdfWriter:
         volume, offset = PdfWriter(clone_from=text), len(front.pages)
         for position, sheet in enumerate(front.pages):
             volume.insert_page(sheet, position)
@@ -120,7 +119,7 @@ class _Volume:
                 entry = by_id[link.pop("/A")["/URI"].rpartition("/")[2]]
                 target = volume.pages[offset + entry["page"] - 1].indirect_reference
                 link[NameObject("/Dest")] = ArrayObject([target, NameObject("/Fit")])
-        volume.add_outline_item(title=self.say("Contents", "目录"), page_number=1)
+        volume.add_outline_item(title=say("Contents", "目录"), page_number=1)
         chapter = None
         for entry in entries:
             parent = chapter if entry["level"] > 1 else None

@@ -9,9 +9,10 @@ from sphinx.config import Config
 
 from statlib.text import language, say, set_language
 from statlib_tools.publish.book.contents import Book
-from statlib_tools.publish.book.plain_markdown import word
-from statlib_tools.publish.browser import assets, files
-from statlib_tools.publish.browser.runtime import install_runtime
+from statlib_tools.publish.book.myst import word
+from statlib_tools.publish.browser import assets
+from statlib_tools.publish.browser import files as files
+from statlib_tools.publish.browser.runtime import install_shared
 from statlib_tools.publish.extension import (
     blocks,
     frame,
@@ -46,13 +47,7 @@ def finish(app: Sphinx, error: Exception | None) -> None:
     out = Path(app.outdir)
     assets.install(out / "_static")
     if not app.config.statlib_in_site:
-        install_interactive(book_of(app), shared_folder(app))
-
-
-def install_interactive(book: Book, folder: Path) -> None:
-    files.install(folder)
-    if any(page.kind == "exercises" for page in book.pages):
-        install_runtime(folder, assets.node_modules())
+        install_shared(book_of(app), shared_folder(app))
 
 
 def setup(app: Sphinx) -> dict[str, Any]:

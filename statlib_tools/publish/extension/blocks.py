@@ -1,8 +1,4 @@
-"""Theorems, proofs and plain boxes, and the numbers of everything on a page.
-
-A number depends on its page alone ("4.2" is the second in the file 04-...), so it is the
-same in a preview, in the whole book and in a downloaded notebook.
-"""
+"""Theorems, proofs and plain boxes, and the numbers of a page as Sphinx wants them."""
 
 from typing import Any, ClassVar
 
@@ -18,7 +14,7 @@ from sphinx.util.logging import getLogger
 from sphinx.util.nodes import make_refnode
 
 from statlib.text import language, say
-from statlib_tools.publish.book.plain_markdown import STATEMENTS, numbered, word
+from statlib_tools.publish.book.myst import STATEMENTS, word
 from statlib_tools.publish.extension.state import all_facts, book_of, facts
 
 logger = getLogger(__name__)
@@ -34,14 +30,12 @@ class Statement(SphinxDirective):
         "label": directives.unchanged_required,
         "class": directives.class_option,
         "nonumber": directives.flag,
+        "number": directives.unchanged,  # from `myst.write_numbers`
     }
 
     def run(self) -> list[nodes.Node]:
         kind = self.name.removeprefix("prf:")
-        name = word(kind, language())
-        if kind in STATEMENTS and "nonumber" not in self.options:
-            chapter = book_of(self.env.app)[self.env.docname].prefix
-            name += f" {numbered(chapter, self.env.new_serialno(kind) + 1)}"
+        name = f"{word(kind, language())} {self.options.get('number', '')}".strip()
         box = nodes.admonition(classes=["prf", kind, *self.options.get("class", [])])
         self.set_source_info(box)
         title = nodes.title("", "", nodes.inline("", name, classes=["kind"]))
@@ -102,9 +96,7 @@ def number(app: Sphinx, doctree: nodes.document) -> None:
     known = facts(app.env, page.docname)
     known.numbers = {
         kind: {
-            id_: (numbered(page.prefix, n),)
-            for n, node in enumerate(found, 1)
-            for id_ in node["ids"]
+            id_: (f"{page.prefix}.{n}",) for n, node in enumerate(found, 1) for id_ in node["ids"]
         }
         for kind, found in counted.items()
     }

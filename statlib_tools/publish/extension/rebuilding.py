@@ -1,5 +1,6 @@
 """After an edit, read the pages that changed and write those that show something of them."""
 
+import atexit
 import json
 from collections.abc import Iterable
 from hashlib import sha256
@@ -92,8 +93,12 @@ def affected(app: Sphinx, env: BuildEnvironment) -> list[str]:
 
 
 def finish(app: Sphinx, error: Exception | None) -> None:
-    if not error and not app._warncount:
-        _unfinished(app).unlink(missing_ok=True)
+    def clear() -> None:
+        if app.statuscode == 0:
+            _unfinished(app).unlink(missing_ok=True)
+
+    if not error:
+        atexit.register(clear)  # Sphinx settles its status only after this event
 
 
 def setup(app: Sphinx) -> None:

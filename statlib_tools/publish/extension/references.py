@@ -38,7 +38,7 @@ def link_to_reference(app: Sphinx, doctree: nodes.document) -> None:
 
 def note_labels(app: Sphinx, doctree: nodes.document) -> None:
     book, known = book_of(app), facts(app.env, app.env.docname)
-    known.defines = {label.lower() for label in book.labels(book[app.env.docname], language())}
+    known.defines = {label.lower() for label in book[app.env.docname].labels(language())}
     known.mentions = {link["reftarget"].lower() for link in doctree.findall(addnodes.pending_xref)}
 
 
@@ -59,7 +59,7 @@ def outside_this_build(
         elif link["reftype"] == "term":
             name = page.stem == "glossary" and words.astext()
         elif page in book.written:
-            name = book.labels(page, language()).get(target, "")
+            name = page.labels(language()).get(target, "")
         else:
             numbered = page.kind == "chapters" and re.search(f"-{page.stem[:2]}-", target)
             name = chapter if numbered else ""

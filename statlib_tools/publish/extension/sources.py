@@ -14,6 +14,7 @@ from statlib_tools.publish.author.checks import problems
 from statlib_tools.publish.author.drafts import METADATA
 from statlib_tools.publish.book import inserts, outputs
 from statlib_tools.publish.book.contents import Page
+from statlib_tools.publish.book.myst import write_numbers
 from statlib_tools.publish.browser.exercises import exercise_page
 from statlib_tools.publish.browser.explorers import explorer_html, is_explorer
 from statlib_tools.publish.errors import BookError
@@ -33,6 +34,7 @@ def read(app: Sphinx, docname: str, source: list[str]) -> None:
         notebook = new_notebook()
     for problem in problems(page.path):
         logger.warning(problem)
+    write_numbers(notebook, page.prefix)
     cells: list[NotebookNode] = []
     for position, cell in enumerate(notebook.cells):
         # The same in both editions, which is how the language switch keeps the reader's place.
@@ -47,7 +49,7 @@ def read(app: Sphinx, docname: str, source: list[str]) -> None:
 
 def _chapter(app: Sphinx, page: Page) -> NotebookNode:
     notebook = outputs.with_outputs(page, language())
-    labels = book_of(app).labels(page, language())
+    labels = page.labels(language())
     for label, steps in inserts.checked_steps(page).items():
         if label not in labels:
             logger.warning(

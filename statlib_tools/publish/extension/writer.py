@@ -15,7 +15,7 @@ from sphinx.writers.html5 import HTML5Translator
 
 from statlib.text import language
 from statlib_tools.publish.book.contents import location
-from statlib_tools.publish.book.plain_markdown import word
+from statlib_tools.publish.book.myst import word
 from statlib_tools.publish.extension import katex
 from statlib_tools.publish.extension.state import facts
 
