@@ -3,8 +3,8 @@
 import os
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
-from contextvars import copy_context
 
+from statlib.text import language, speaking
 from statlib_tools.publish.errors import BookError
 
 Report = Callable[[str], None]  # is told what is being done
@@ -13,11 +13,14 @@ WORKERS = min(os.cpu_count() or 1, 8)
 
 def side_by_side(job: Callable, arguments: Iterable) -> None:
     """Do every job, and then report all that failed: an author wants the whole list."""
-    pool = ThreadPoolExecutor(WORKERS)
+    pool, spoken = ThreadPoolExecutor(WORKERS), language()
+
+    def do(argument: object) -> None:
+        with speaking(spoken):  # a new thread knows nothing of its caller's `speaking` block
+            job(argument)
+
     try:
-        # A new thread would not know the language of a `speaking` block.
-        runs = [pool.submit(copy_context().run, job, each) for each in arguments]
-        errors = [run.exception() for run in runs]
+        errors = [run.exception() for run in [pool.submit(do, each) for each in arguments]]
     finally:
         pool.shutdown(cancel_futures=True)
     for error in errors:

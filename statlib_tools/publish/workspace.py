@@ -18,7 +18,7 @@ MARK = ".statlib-course"  # by which `serve` knows a folder that `init` made
 
 def student_notebook(book: Book, page: Page, language: str) -> NotebookNode:
     if page.kind == "exercises":
-        return nbformat.from_dict(outputs.exercises(page, language)["practice"])
+        return outputs.exercises(page, language)[1]
     ready = not outputs.needs_running(page, language) or outputs.is_cached(page, language)
     notebook = outputs.with_outputs(page, language) if ready else edition(page.notebook, language)
     for cell in notebook.cells:

@@ -8,7 +8,6 @@ from functools import cache
 from hashlib import sha256
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any
 
 import nbformat
 from nbformat import NotebookNode
@@ -16,6 +15,7 @@ from nbformat.v4 import new_code_cell, new_notebook
 
 from statlib._base.files import write_whole
 from statlib.course.notebook.editions import edition
+from statlib.course.practice.exercise import Sheet
 from statlib.text import say
 from statlib_tools.paths import LIBRARY
 from statlib_tools.publish.book.contents import Page, work_folder
@@ -34,7 +34,7 @@ print(json.dumps([module.__file__ for module in ours if module.__file__]))
 _SOLVE = """import json
 from statlib.course.practice.exercise import exercise_sheet, practice_copy
 source, language = json.loads({source!r}), {language!r}
-made = dict(sheet=exercise_sheet(source, language), practice=practice_copy(source, language))
+made = exercise_sheet(source, language), practice_copy(source, language)
 """
 
 
@@ -77,9 +77,10 @@ def with_outputs(page: Page, language: str) -> NotebookNode:
     return notebook
 
 
-def exercises(page: Page, language: str) -> dict[str, Any]:
-    """The "sheet" that the site shows and the "practice" notebook that a student works in."""
-    return dict(json.loads(result(page, language)[-1][0]["text"]))
+def exercises(page: Page, language: str) -> tuple[Sheet, NotebookNode]:
+    """The sheet that the site shows, and the practice notebook that a student works in."""
+    sheet, practice = json.loads(result(page, language)[-1][0].text)
+    return sheet, nbformat.from_dict(practice)
 
 
 def is_cached(page: Page, language: str) -> bool:

@@ -2,23 +2,19 @@
 
 import json
 import re
-from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
 
+from statlib.course.notebook.cells import Notebook
+from statlib.course.practice.exercise import IN_BROWSER, Exercise, Sheet
 from statlib.text import language, say
 from statlib_tools.publish.browser.files import TEMPLATES, add_file
 
 LIBRARY_NAMES = {"scipy": "SciPy", "matplotlib": "Matplotlib", "sklearn": "scikit-learn"}
-IN_THE_BROWSER = {"numpy", "sympy", "mpmath"}
 
 
-def exercise_page(
-    sheet: Mapping[str, Any], practice: Mapping[str, Any], folder: Path, root: str
-) -> str:
+def exercise_page(sheet: Sheet, practice: Notebook, folder: Path, root: str) -> str:
     """The page as MyST Markdown, in the language in force. Its data is written into `folder`.
 
-    `sheet` and `practice` are what `exercise_sheet` and `practice_copy` return.
     Prompts, hints and solutions are in the page itself, so they need neither Python nor scripts.
     """
     jobs = {
@@ -38,7 +34,7 @@ def exercise_page(
     )
 
 
-def _encoded(data: Mapping[str, Any]) -> bytes:
+def _encoded(data: object) -> bytes:
     return json.dumps(data, ensure_ascii=False, indent=1).encode("utf-8")
 
 
@@ -48,8 +44,8 @@ def _fenced(kind: str, text: str) -> str:
     return f"\n{fence}{kind}\n{text.strip()}\n{fence}\n"
 
 
-def _missing_libraries(exercise: Mapping[str, Any]) -> str:
-    missing = [name for name in exercise["needs"] if name not in IN_THE_BROWSER]
+def _missing_libraries(exercise: Exercise) -> str:
+    missing = [name for name in exercise["needs"] if name not in IN_BROWSER]
     return say(" and ", "、").join(LIBRARY_NAMES.get(name, name) for name in missing)
 
 

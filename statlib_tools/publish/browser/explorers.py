@@ -1,10 +1,10 @@
 """An explorer's stored output as part of a page: a still, sliders, and frames fetched later."""
 
 import json
-from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
 from xml.etree import ElementTree
+
+from nbformat import NotebookNode
 
 from statlib.course.explorer import METADATA_KEY
 from statlib.course.explorer_frames import PIXELS_PER_INCH, unpack
@@ -13,12 +13,12 @@ from statlib_tools.publish.browser.files import TEMPLATES, add_file
 POINTS_PER_INCH = 72
 
 
-def is_explorer(output: Mapping[str, Any]) -> bool:
+def is_explorer(output: NotebookNode) -> bool:
     """Whether a cell's output holds an explorer's frames."""
     return METADATA_KEY in output.get("metadata", {})
 
 
-def explorer_html(output: Mapping[str, Any], folder: Path, root: str) -> str:
+def explorer_html(output: NotebookNode, folder: Path, root: str) -> str:
     """Write the explorer's files into `folder`, and return its HTML."""
     explorer = output["metadata"][METADATA_KEY]
     opening = 0

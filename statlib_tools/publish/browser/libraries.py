@@ -8,11 +8,11 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from statlib._base.files import write_whole
+from statlib.course.practice.exercise import IN_BROWSER
 from statlib_tools.packing import zipped
 from statlib_tools.publish.browser.files import CACHE, HERE, fingerprint
 from statlib_tools.publish.errors import BookError
 
-NAMES = ("numpy", "mpmath", "sympy")
 WHEELS = HERE / "wheels.txt"
 PRECOMPILE = HERE / "precompile.mjs"
 TARGET = ("--python-version", "3.14", "--platform", "pyemscripten_2026_0_wasm32")
@@ -23,7 +23,7 @@ def archives(pyodide: Path) -> list[Path]:
     """A zip for each library, to suit the Pyodide in that folder."""
     recipe = (WHEELS, PRECOMPILE, Path(__file__), pyodide / "package.json")
     folder = CACHE / fingerprint(b"".join(file.read_bytes() for file in recipe))
-    paths = [folder / f"{name}.zip" for name in NAMES]
+    paths = [folder / f"{name}.zip" for name in sorted(IN_BROWSER)]
     if not all(path.exists() for path in paths):
         with tempfile.TemporaryDirectory() as scratch:
             _fetch(Path(scratch))

@@ -6,6 +6,7 @@ from typing import Any
 import mdit_py_cjk_friendly  # noqa: F401  (importing it lets **bold** touch Chinese punctuation)
 from sphinx.application import Sphinx
 from sphinx.config import Config
+from sphinx.util.typing import ExtensionMetadata
 
 from statlib.text import language, say, set_language
 from statlib_tools.publish.book.contents import Book
@@ -50,7 +51,7 @@ def finish(app: Sphinx, error: Exception | None) -> None:
         install_shared(book_of(app), shared_folder(app))
 
 
-def setup(app: Sphinx) -> dict[str, Any]:
+def setup(app: Sphinx) -> ExtensionMetadata:
     app.add_config_value("statlib_only", [], "env")  # the pages of a preview
     app.add_config_value("statlib_offers", [], "")
     app.add_config_value("statlib_in_site", False, "env")  # beside the other edition, or alone?

@@ -65,9 +65,9 @@ def _chapter(app: Sphinx, page: Page) -> NotebookNode:
 
 
 def _exercises(app: Sphinx, page: Page) -> NotebookNode:
-    made = outputs.exercises(page, language())
+    sheet, practice = outputs.exercises(page, language())
     folder, url = shared_folder(app), shared_url(app, page.docname)
-    text = exercise_page(made["sheet"], made["practice"], folder, url)
+    text = exercise_page(sheet, practice, folder, url)
     return new_notebook(cells=[new_markdown_cell(part) for part in re.split("\n(?=## )", text)])
 
 
