@@ -35,7 +35,7 @@ language_option = click.option(
 )
 
 
-def language_was_chosen() -> bool:
+def language_chosen() -> bool:
     """Whether the user named a language, rather than leaving it to the computer's."""
     source = click.get_current_context().get_parameter_source("language")
     return source is ParameterSource.COMMANDLINE or bool(os.environ.get(SETTING))

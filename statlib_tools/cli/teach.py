@@ -4,21 +4,15 @@ import os
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from statlib._base.files import write_whole
-from statlib.text import language as current_language
 from statlib.text import say, speaking
-from statlib_tools.cli.options import (
-    FILE,
-    FOLDER,
-    language_option,
-    language_was_chosen,
-    plain_errors,
-)
+from statlib_tools.cli.options import FILE, FOLDER, language_chosen, language_option, plain_errors
 from statlib_tools.grading.sandbox.limits import CONFINED, MB, UNCONFINED, Limits
 
 if TYPE_CHECKING:
@@ -27,60 +21,47 @@ if TYPE_CHECKING:
 
 GRADED = click.Path(exists=True, file_okay=False, path_type=Path)
 POSITIVE = click.FloatRange(0, 10**6, min_open=True)
+MEMORY = click.IntRange(64)
 MOST_NOTICES = 20
-
-source_argument = click.argument("source", type=FILE)
-roster_option = click.option("--roster", type=FILE, help="CSV or Excel file with a student column.")
-jobs_option = click.option(
-    "--jobs", type=click.IntRange(1, 512), help="Notebooks to run at once.  [default: all cores]"
-)
-unconfined_option = click.option(
-    "--unconfined",
-    is_flag=True,
-    help="Run students' code with access to your files and the network.",
-)
-
-
-def limit_options(command: Callable) -> Callable:
-    timeout = click.option(
-        "--timeout",
-        type=POSITIVE,
-        default=Limits.seconds,
-        show_default=True,
-        help="Seconds per cell.",
-    )
-    memory = click.option(
-        "--memory",
-        type=click.IntRange(64),
-        default=Limits.memory // MB,
-        show_default=True,
-        help="MB per notebook.",
-    )
-    return timeout(memory(command))
 
 
 def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-@contextmanager
-def working_on(path: Path, language: str) -> Iterator["Source"]:
-    """The teacher's notebook, with messages in its language unless another is asked for."""
-    from statlib_tools.grading.source import read_source
+roster_option = click.option("--roster", type=FILE, help="CSV or Excel file with a student column.")
+jobs_option = click.option(
+    "--jobs", type=click.IntRange(1, 512), help="Notebooks to run at once.  [default: all cores]"
+)
 
-    with plain_errors():
-        source = read_source(path)
-    with speaking(language if language_was_chosen() else source.language), plain_errors():
-        yield source
+
+def on_assignment(command: Callable[..., None]) -> Callable[..., None]:
+    """Give a command the teacher's notebook and the limits, and speak the notebook's language."""
+
+    @click.argument("source", type=FILE)
+    @click.option("--timeout", type=POSITIVE, default=Limits.seconds, help="Seconds per cell.")
+    @click.option("--memory", type=MEMORY, default=Limits.memory // MB, help="MB per notebook.")
+    @language_option
+    @plain_errors()
+    @wraps(command)
+    def run(source: Path, timeout: float, memory: int, language: str, **others: object) -> None:
+        from statlib_tools.grading.source import read_source
+
+        assignment = read_source(source)
+        with speaking(language if language_chosen() else assignment.language):
+            command(assignment, Limits(timeout, memory * MB), **others)
+
+    return run
 
 
 @contextmanager
 def graded_in(folder: Path) -> Iterator[None]:
+    """Speak the language that a folder was graded in."""
     from statlib_tools.grading.marks.store import Store
 
     with plain_errors():
-        course = Store(folder).course()
-    with speaking(course.language if course else current_language()), plain_errors():
+        if course := Store(folder).course():
+            click.get_current_context().with_resource(speaking(course.language))
         yield
 
 
@@ -98,58 +79,49 @@ def tell(text: str) -> None:
 @click.argument("notebook", type=click.Path(dir_okay=False, path_type=Path))
 @click.option("--from", "chapter", metavar="CHAPTER", help="Start from a chapter's exercises.")
 @language_option
+@plain_errors()
 def new(notebook: Path, chapter: str | None, language: str) -> None:
     """Start an assignment from a template, or from the book's exercises."""
     from statlib_tools.grading.new import start
     from statlib_tools.grading.release import public_warning
 
     path = notebook if notebook.suffix == ".ipynb" else notebook.with_name(f"{notebook.name}.ipynb")
-    with plain_errors():
-        start(path, chapter)
-        if chapter:
-            tell(public_warning())
-        tell(
-            say(
-                f"Wrote {path}. Edit it, then: statlib release {path} --out handout",
-                f"已写入 {path}。修改完毕后运行：statlib release {path} --out handout",
-            )
+    start(path, chapter)
+    if chapter:
+        tell(public_warning())
+    tell(
+        say(
+            f"Wrote {path}. Edit it, then: statlib release {path} --out handout",
+            f"已写入 {path}。修改完毕后运行：statlib release {path} --out handout",
         )
+    )
 
 
-@click.command()
-@source_argument
+@click.command(context_settings={"show_default": True})
+@on_assignment
 @click.option("--out", type=FOLDER, required=True, help="Folder for the students' copies.")
 @roster_option
-@language_option
 @jobs_option
-@limit_options
 def release(
-    source: Path,
-    out: Path,
-    roster: Path | None,
-    language: str,
-    jobs: int | None,
-    timeout: float,
-    memory: int,
+    source: "Source", limits: Limits, out: Path, roster: Path | None, jobs: int | None
 ) -> None:
     """Check an assignment, and write the students' copies without the solution."""
     from statlib_tools.grading.intake.roster import Roster, read_roster
     from statlib_tools.grading.release import write_handout
 
-    with working_on(source, language) as assignment:
-        people, limits = read_roster(roster) if roster else Roster(), Limits(timeout, memory * MB)
-        copies = write_handout(assignment, out, people, limits, jobs or cores(), tell)
-        what = copies[0].name + (f" … {copies[-1].name} ({len(copies)})" if copies[1:] else "")
-        tell(
-            say(
-                f"Wrote {what} to {out}, with the statlib wheel and any data files.",
-                f"已把 {what} 写入 {out}，其中的 statlib 安装文件和数据文件请一并发放。",
-            )
+    people = read_roster(roster) if roster else Roster()
+    copies = write_handout(source, out, people, limits, jobs or cores(), tell)
+    what = copies[0].name + (f" … {copies[-1].name} ({len(copies)})" if copies[1:] else "")
+    tell(
+        say(
+            f"Wrote {what} to {out}, with the statlib wheel and any data files.",
+            f"已把 {what} 写入 {out}，其中的 statlib 安装文件和数据文件请一并发放。",
         )
+    )
 
 
-@click.command()
-@source_argument
+@click.command(context_settings={"show_default": True})
+@on_assignment
 @click.argument("submissions", type=click.Path(exists=True, path_type=Path))
 @click.option("--out", type=FOLDER, required=True, help="Folder for grades, feedback and report.")
 @roster_option
@@ -163,42 +135,33 @@ def release(
     help="Show later submissions as late.",
 )
 @jobs_option
-@limit_options
 @click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask scheduler's workers.")
 @click.option("--again", is_flag=True, help="Run unchanged submissions too.")
-@unconfined_option
-@language_option
+@click.option("--unconfined", is_flag=True, help="Let students' code reach your files and network.")
 def grade(
-    source: Path,
+    source: "Source",
+    limits: Limits,
     submissions: Path,
     out: Path,
     jobs: int | None,
-    timeout: float,
-    memory: int,
     unconfined: bool,
-    language: str,
     **others: Any,
 ) -> None:
     """Grade a folder, a zip or one notebook; write grades, feedback and a report."""
     from statlib_tools.grading.grade import Batch, Options
-    from statlib_tools.grading.sandbox.processes import CannotConfine
-    from statlib_tools.grading.wording import about_refusal
 
     levels = [UNCONFINED] if unconfined else CONFINED
-    options = Options(levels, Limits(timeout, memory * MB), jobs or cores(), **others)
-    with working_on(source, language) as assignment:
-        try:
-            summarise(Batch(assignment, submissions, out, options).run(tell))
-        except CannotConfine as why:
-            raise click.ClickException(about_refusal(str(why))) from None
-        except KeyboardInterrupt:
-            tell(
-                say(
-                    "Stopped. The same command will carry on from here.",
-                    "已中止。再次运行同一命令即可继续。",
-                )
+    options = Options(levels, limits, jobs or cores(), **others)
+    try:
+        summarise(Batch(source, submissions, out, options).run(tell))
+    except KeyboardInterrupt:
+        tell(
+            say(
+                "Stopped. The same command will carry on from here.",
+                "已中止。再次运行同一命令即可继续。",
             )
-            raise SystemExit(130) from None
+        )
+        raise SystemExit(130) from None
 
 
 def summarise(book: "Gradebook") -> None:
@@ -276,31 +239,21 @@ def override(
         tell(f"{row.student}: {question} {given}, {say('total', '总分')} {total}")
 
 
-@click.command()
-@source_argument
+@click.command(context_settings={"show_default": True})
+@on_assignment
 @click.option("--out", type=click.Path(dir_okay=False, path_type=Path), default="autograder.zip")
 @click.option("--install", multiple=True, metavar="PACKAGE", help="A library that students use.")
-@limit_options
 @click.option("--unconfined", is_flag=True, help="Run unconfined if the container cannot confine.")
-@language_option
 def gradescope(
-    source: Path,
-    out: Path,
-    install: list[str],
-    timeout: float,
-    memory: int,
-    unconfined: bool,
-    language: str,
+    source: "Source", limits: Limits, out: Path, install: list[str], unconfined: bool
 ) -> None:
     """Write a Gradescope autograder. It holds the solution, so it is not for students."""
     from statlib_tools.grading.gradescope import autograder
     from statlib_tools.grading.release import rehearse
 
-    with working_on(source, language) as assignment:
-        limits = Limits(timeout, memory * MB)
-        rehearse(assignment, [], limits, cores(), tell)
-        write_whole(out, autograder(assignment, limits, unconfined, install))
-        tell(say(f"Wrote {out}.", f"已写入 {out}。"))
+    rehearse(source, [], limits, cores(), tell)
+    write_whole(out, autograder(source, limits, unconfined, install))
+    tell(say(f"Wrote {out}.", f"已写入 {out}。"))
 
 
 COMMANDS: list[click.Command] = [new, release, grade, mark, override, gradescope]

@@ -12,7 +12,7 @@ from statlib_tools.grading.reports import pages
 from statlib_tools.grading.sandbox.limits import CONFINED, UNCONFINED, Limits
 from statlib_tools.grading.sandbox.processes import CannotConfine
 from statlib_tools.grading.source import Source, read_source
-from statlib_tools.grading.wording import about_mark, about_problem, about_refusal
+from statlib_tools.grading.wording import about_mark, about_problem
 from statlib_tools.packing import wheel_name, wheel_of, zipped
 
 SETUP = """#!/usr/bin/env bash
@@ -98,7 +98,7 @@ def main(root: Path) -> None:
         try:
             outcome = results(root, settings, Path(scratch))
         except CannotConfine as why:
-            sys.exit(about_refusal(str(why)))  # no score at all, rather than a false zero
+            sys.exit(str(why))  # no score at all, rather than a false zero
     (root / "results").mkdir(exist_ok=True)
     (root / "results" / "results.json").write_text(json.dumps(outcome), encoding="utf-8")
 

@@ -23,18 +23,6 @@ def about_level(level: str) -> str:
     )
 
 
-def about_refusal(why: str) -> str:
-    return say(
-        f"Students' code cannot be confined here ({why}), so nothing was run.\n"
-        "Grade on Linux: on Windows in WSL2, on macOS in a Linux virtual machine, or on a Linux "
-        "cluster with --scheduler.\nIf you trust every notebook, add --unconfined.",
-        f"本机无法隔离学生代码（{why}），因此没有运行任何笔记本。\n"
-        "请在 Linux 上批改：Windows 可用 WSL2，macOS 可用 Linux 虚拟机，"
-        "也可用 --scheduler 交给 Linux 集群。\n"
-        "如果你信任所有笔记本，可加上 --unconfined。",
-    )
-
-
 def about_problem(kind: str, detail: str) -> str:
     """Why a submission was not run."""
     match kind:

@@ -20,6 +20,7 @@ from typing import IO, Any
 
 import psutil
 
+from statlib.text import say
 from statlib_tools.grading.sandbox.limits import NAMESPACES, UNCONFINED, Settings
 from statlib_tools.grading.sandbox.usage import Meter, family
 
@@ -30,8 +31,20 @@ INHERITED = ("HOME", "USERPROFILE", "SYSTEMROOT", "LOCALAPPDATA", "XDG_CACHE_HOM
 INHERITED_FOR_PYTHON = ("LD_LIBRARY_PATH", "PYTHONPATH", "PYTHONUSERBASE", "PYTHONPYCACHEPREFIX")
 
 
-class CannotConfine(Exception):
-    """This system offers none of the levels that were asked for."""
+class CannotConfine(OSError):
+    """This system offers none of the levels that were asked for. The argument says why."""
+
+    def __str__(self) -> str:
+        (why,) = self.args
+        return say(
+            f"Students' code cannot be confined here ({why}), so nothing was run.\n"
+            "Grade on Linux: on Windows in WSL2, on macOS in a Linux virtual machine, or on a "
+            "Linux cluster with --scheduler.\nIf you trust every notebook, add --unconfined.",
+            f"本机无法隔离学生代码（{why}），因此没有运行任何笔记本。\n"
+            "请在 Linux 上批改：Windows 可用 WSL2，macOS 可用 Linux 虚拟机，"
+            "也可用 --scheduler 交给 Linux 集群。\n"
+            "如果你信任所有笔记本，可加上 --unconfined。",
+        )
 
 
 class Stopped(Exception):
