@@ -1,4 +1,4 @@
-"""From arrays or a formula to a design matrix, for the data fitted and for new rows."""
+"""From arrays or a formula to the rows that a model is fitted to."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -6,68 +6,31 @@ from typing import Any
 import numpy as np
 
 from statlib._base import inputs
+from statlib._base.checks import require
+from statlib._base.layout import Layout
 from statlib.text import say
-
-COPIED = 4_000_000  # X is copied up to this many entries, so that later edits cannot reach a fit
-
-
-@dataclass(frozen=True)
-class Layout:
-    """Which column is which: all that is needed to read new rows."""
-
-    names: list[str]  # one per coefficient, "Intercept" first
-    intercept: bool
-    response: str
-    terms: dict[str, list[int]]  # the positions in `names` of each term's columns
-    columns: list[Any] | None = None  # X's own column names, if it had any
-    formula: Any = None  # a formula.Recipe
-
-    def read(self, new: Any) -> np.ndarray:
-        """New rows as a matrix like X. Named columns are matched by name."""
-        width = len(self.names) - self.intercept
-        new = one_row_as_table(new)
-        if self.formula:
-            return self.formula.read(new)[:, self.intercept :]
-        X, _ = inputs.matrix(new, self.columns)
-        if width != 1 and X.shape == (width, 1) and np.ndim(new) == 1:
-            return X.T
-        if X.shape[1] != width:
-            raise ValueError(
-                say(
-                    f"The model has {width} predictors; the new rows have {X.shape[1]}.",
-                    f"模型有 {width} 个自变量，新数据却有 {X.shape[1]} 个。",
-                )
-            )
-        return X
-
-    def with_ones(self, X: np.ndarray) -> np.ndarray:
-        """X with the intercept's column, if the model has one."""
-        return np.concatenate([np.ones((len(X), 1)), X], axis=1) if self.intercept else X
 
 
 @dataclass(frozen=True, kw_only=True)
 class Design(Layout):
-    """A layout with its complete rows. X has no column of ones."""
+    """A layout with its own copy of the complete rows. X has no column of ones."""
 
     X: np.ndarray
     y: np.ndarray
     weights: np.ndarray | None
     used: np.ndarray  # for each row given, whether it is in X
     n_dropped: int  # rows with a missing value
+    index: Any  # the labels of the rows given, if they had any
 
-    @property
-    def title(self) -> str:
-        """The model, as a formula."""
-        if self.formula:
-            return self.formula.text
-        terms = list(self.terms) if len(self.terms) <= 8 else [*list(self.terms)[:7], "..."]
-        return f"{self.response} ~ {' + '.join(terms) or 1}{'' if self.intercept else ' - 1'}"
+    def per_row(self, values: Any) -> Any:
+        """Something with an entry for each row given, matched to those rows by label."""
+        return _in_order(self.index, values)
 
 
-def one_row_as_table(X: Any) -> Any:
-    """One row of a data frame is a Series whose labels are the column names."""
-    is_row = hasattr(X, "to_frame") and hasattr(X, "index") and X.index.inferred_type == "string"
-    return dict(X.items()) if is_row and not isinstance(X.name, str) else X
+def _in_order(index: Any, values: Any) -> Any:
+    if index is None or inputs.row_labels(values) is None:
+        return values
+    return inputs.aligned(index.to_frame(), values)[1]
 
 
 def design(X: Any, y: Any = None, intercept: bool = True, weights: Any = None) -> Design:
@@ -82,47 +45,55 @@ def design(X: Any, y: Any = None, intercept: bool = True, weights: Any = None) -
             say("Give X and y, or a formula and data.", "请给出 X 和 y，或公式和数据。")
         )
     if isinstance(weights, str):
-        weights = inputs.column(y if isinstance(X, str) else X, weights)
-    y, weights = inputs.aligned(y, weights)
+        (weights,) = inputs.columns(y if isinstance(X, str) else X, [weights])
     if isinstance(X, str):
-        from statlib._base.formula import evaluate
+        from statlib._base.formula import evaluate  # only formulas need pandas
 
         X, y, layout = evaluate(X if intercept else f"{X} - 1", y)
+        index = layout.formula.index
+        weights = _in_order(index, weights)
     else:
-        X, y = inputs.aligned(X, y)
-        response = y.name if isinstance(getattr(y, "name", None), str) else "y"
-        (X, columns), y = inputs.matrix(X), inputs.vector(y).copy()
-        X = X.copy(order="K") if X.size <= COPIED else X
-        given = columns or range(X.shape[1])
-        names = [name if isinstance(name, str) else f"x{j}" for j, name in enumerate(given, 1)]
-        terms = {name: [j] for j, name in enumerate(names, bool(intercept))}
-        names = ["Intercept"] * bool(intercept) + names
-        layout = Layout(names, bool(intercept), response, terms, columns)
+        X, y, weights = inputs.aligned(X, y, weights)
+        index = inputs.row_labels(X, y, weights)
+        X, y, layout = _copied(X, y, bool(intercept))
+    require(bool(layout.names), "The model has no terms.", "模型中没有任何项。")
 
     w = None if weights is None else inputs.vector(weights, "weights").copy()
     used = inputs.complete_rows(X, y) if w is None else inputs.complete_rows(X, y, w)
     n_dropped = len(used) - int(np.count_nonzero(used))
     if w is not None:
-        if (w < 0).any():
-            raise ValueError(say("Weights cannot be negative.", "权重不能为负。"))
+        require(~(w < 0), "Weights cannot be negative.", "权重不能为负。")
         used &= w > 0
-    if n_dropped or (w is not None and not used.all()):
+    if not used.all():
         X, y, w = X[used], y[used], None if w is None else w[used]
-    if not layout.names:
-        raise ValueError(say("The model has no terms.", "模型中没有任何项。"))
-    return Design(**vars(layout), X=X, y=y, weights=w, used=used, n_dropped=n_dropped)
+    return Design(**vars(layout), X=X, y=y, weights=w, used=used, n_dropped=n_dropped, index=index)
+
+
+def _copied(X: Any, y: Any, intercept: bool) -> tuple[np.ndarray, np.ndarray, Layout]:
+    """Arrays that the caller's later edits cannot reach, and their layout."""
+    response = y.name if isinstance(getattr(y, "name", None), str) else "y"
+    X, columns = inputs.matrix(X)
+    given = columns or range(X.shape[1])
+    names = [name if isinstance(name, str) else f"x{j}" for j, name in enumerate(given, 1)]
+    terms = {name: [j] for j, name in enumerate(names, intercept)}
+    layout = Layout(["Intercept"] * intercept + names, intercept, response, terms, columns)
+    return X.copy(order="K"), inputs.vector(y).copy(), layout
 
 
 def training_data(
     X: Any, y: Any, data: Any = None, intercept: bool = True, weights: Any = None
 ) -> Design:
     """The design of a model that is fitted at once, and so needs some rows."""
+    require(
+        data is None or (isinstance(X, str) and y is None),
+        "data= goes with a formula, and takes the place of the second argument. "
+        "Give any other argument by name, such as penalty=50.",
+        "data= 只与公式连用，并且代替第二个参数。其他参数请写出名称，如 penalty=50。",
+    )
     d = design(X, y if data is None else data, intercept, weights)
-    if not len(d.y):
-        raise ValueError(
-            say(
-                f"No rows to fit: {d.n_dropped} of {len(d.used)} have a missing value.",
-                f"没有可供拟合的行：{len(d.used)} 行中有 {d.n_dropped} 行含缺失值。",
-            )
-        )
+    require(
+        len(d.y) > 0,
+        f"No rows to fit: {d.n_dropped} of {len(d.used)} have a missing value.",
+        f"没有可供拟合的行：{len(d.used)} 行中有 {d.n_dropped} 行含缺失值。",
+    )
     return d

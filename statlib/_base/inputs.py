@@ -4,7 +4,7 @@ Tables are recognised by what they can do, so nothing here imports pandas.
 """
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -157,7 +157,7 @@ def matrix(
     require_columns(X, wanted)
     if not wanted:
         return np.empty((len(X), 0)), wanted
-    if wanted == own and hasattr(X, "iloc") and set(X.dtypes) == {np.dtype(float)}:
+    if wanted == own and _is_pandas(X) and set(X.dtypes) == {np.dtype(float)}:
         return numbers(X.to_numpy(), what), wanted  # a view, where pandas can give one
     pairs = zip(wanted, columns(X, wanted), strict=True)
     arrays = [np.atleast_1d(numbers(values, repr(name))) for name, values in pairs]
@@ -177,27 +177,38 @@ def same_length(*arrays: Any) -> None:
         )
 
 
-def row_labels(values: Any) -> Any:
-    """The index of a pandas object, or None for anything else."""
-    return values.index if hasattr(values, "iloc") else None
+def _is_pandas(values: Any) -> bool:
+    return hasattr(values, "iloc")
+
+
+def _parts(values: Iterable[Any]) -> list[Any]:
+    """The inputs, with each dict replaced by its columns."""
+    return [part for v in values for part in (v.values() if isinstance(v, Mapping) else [v])]
+
+
+def row_labels(*values: Any) -> Any:
+    """The index of the first pandas object among the inputs, or None."""
+    return next((part.index for part in _parts(values) if _is_pandas(part)), None)
 
 
 def aligned(*values: Any) -> list[Any]:
     """Inputs whose rows belong together, so arranged that they can be paired by position.
 
-    Pandas objects must have the same row labels, and are put in the order of the first. Row
-    *numbers* in another order are refused, since they may have been shuffled on purpose; so is
-    any reordering beside an array, which could be in either order.
+    Pandas objects, even inside a dict, must have the same row labels, and are put in the order
+    of the first. Row *numbers* in another order are refused, since they may have been shuffled
+    on purpose; so is any reordering beside an array, which could be in either order.
     """
-    indexes = [index for index in map(row_labels, values) if index is not None]
+    parts = _parts(values)
+    indexes = [part.index for part in parts if _is_pandas(part)]
     if all(index.equals(indexes[0]) for index in indexes[1:]):
         return list(values)
+    same_length(*indexes)
     first = indexes[0]
     same_names = first.dtype.kind not in "iu" and all(
         index.is_unique and len(index) == len(first) and index.isin(first).all()
         for index in indexes
     )
-    if not same_names or any(row_labels(v) is None and np.ndim(v) for v in values):
+    if not same_names or any(not _is_pandas(part) and np.ndim(part) for part in parts):
         raise ValueError(
             say(
                 "The inputs' row labels differ, or are in different orders. To pair rows by label, "
@@ -207,13 +218,29 @@ def aligned(*values: Any) -> list[Any]:
                 "或分别调用 sort_index()；若要按位置配对，请传入数组（.to_numpy()）。",
             )
         )
-    return [v if row_labels(v) is None else v.reindex(first) for v in values]
+
+    def in_order(v: Any) -> Any:
+        if isinstance(v, Mapping):
+            return {name: in_order(part) for name, part in v.items()}
+        return v.reindex(first) if _is_pandas(v) else v
+
+    return [in_order(v) for v in values]
 
 
 def columns(data: Any, names: Sequence[Any]) -> list[Any]:
     """The named columns of a table, `aligned`: a dict may hold Series in different orders."""
     require_columns(data, names)
     return aligned(*(data[name] for name in names))
+
+
+def by_name(values: Any) -> Any:
+    """A Series or a vector of coefficients as a dict of its entries; anything else as it is.
+
+    Labels that only count 0, 1, 2, ... name nothing.
+    """
+    is_series = _is_pandas(values) and values.ndim == 1
+    names = list(values.index if is_series else getattr(values, "names", ()))
+    return values if names == list(range(len(names))) else dict(zip(names, values, strict=True))
 
 
 def complete_rows(*arrays: np.ndarray) -> np.ndarray:

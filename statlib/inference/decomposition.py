@@ -46,7 +46,7 @@ def anova(model: Any, data: Any = None, type: int = 2) -> Anova:
     m = read_model(model, data)
     if len(m.terms) == 1 and len(m.variables) == len(m.factors):
         return one_way(summarise(split(m)), ":".join(m.terms[0]), tuple(m.notes))
-    from statlib.regression.qr import Problem
+    from statlib.regression._qr import Problem
 
     rows, y, weights, within = np.arange(len(m.y)), m.y - m.y[0], None, 0.0
     if len(m.factors) == len(m.variables):  # then the cells' sizes and means say it all
@@ -148,7 +148,7 @@ def _decompose(
     If the rows are cell means, `within` is the sum of squares inside the cells. `origin` is
     what was subtracted from y.
     """
-    from statlib.regression.qr import factorise
+    from statlib.regression._qr import factorise
 
     R, first = problem.R, int(problem.intercept)
     X, y = (R + np.outer(R[:, 0], problem.centre))[:, :-1], R[:, -1].copy()

@@ -110,19 +110,18 @@ def _split(formula: str, columns: tuple[str, ...]) -> tuple[str, list[tuple[str,
     left, _, right = (part.strip() for part in formula.partition("~"))
     if left in columns and right in columns:
         return left, [(right,)]
-    from statlib._base.formula import explained, parse
+    from statlib._base.formula_text import read
 
-    with explained(formula, dict.fromkeys(columns)):
-        parsed = parse(formula, columns)
+    parsed = read(formula, dict.fromkeys(columns))
     responses, terms = (
-        [tuple(f.expr for f in t.factors) for t in s] for s in (parsed.lhs, parsed.rhs)
+        [tuple(part.name for part in term) for term in side] for side in (parsed.left, parsed.right)
     )
     require(
-        len(responses) == 1 and len(terms) > 1 and terms[0] == ("1",),
+        len(responses) == 1 and len(terms) > 0 and parsed.intercept,
         f"{formula!r} needs one response, at least one term, and its intercept.",
         f"{formula!r} 应有一个因变量和至少一项，并且不能去掉截距。",
     )
-    return ":".join(responses[0]), terms[1:]
+    return ":".join(responses[0]), terms
 
 
 def _compute(expression: str, data: Any) -> np.ndarray:

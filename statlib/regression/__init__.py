@@ -1,15 +1,24 @@
-"""Linear models: fitting them, testing them and checking them."""
+"""Linear models: fitting them, testing them and checking them.
+
+The statistics are in the files whose names do not begin with an underscore; start with
+`least_squares`. The others read arguments, word messages, draw, and guard against rounding.
+"""
 
 from statlib.regression.descent import Descent, gradient_descent
-from statlib.regression.diagnostics import breusch_godfrey, breusch_pagan, durbin_watson, vif
+from statlib.regression.diagnostics import (
+    breusch_godfrey,
+    breusch_pagan,
+    durbin_watson,
+    jarque_bera,
+    shapiro_wilk,
+    vif,
+)
 from statlib.regression.hypotheses import compare_models
 from statlib.regression.least_squares import gls, ols, wls
-from statlib.regression.linear import LinearFit
-from statlib.regression.normality import jarque_bera, shapiro_wilk
+from statlib.regression.linear_fit import LinearFit
 from statlib.regression.recursive import RecursiveLeastSquares
-from statlib.regression.shrinkage import RidgeFit, RidgePath, ridge, ridge_path
-from statlib.regression.transform import BoxCox, box_cox
-from statlib.regression.validation import RidgeCV, ridge_cv
+from statlib.regression.shrinkage import RidgeCV, RidgeFit, RidgePath, ridge, ridge_cv, ridge_path
+from statlib.regression.transformation import BoxCox, box_cox
 
 __all__ = [
     "BoxCox",

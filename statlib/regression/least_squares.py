@@ -1,15 +1,28 @@
-"""Ordinary, weighted and generalised least squares."""
+"""Ordinary, weighted and generalised least squares (chapters 3 to 5)."""
 
 from typing import Any
 
 import numpy as np
 
-from statlib._base import inputs
-from statlib._base.checks import require
 from statlib._base.design import Design, training_data
-from statlib.regression.linear import LinearFit
-from statlib.regression.qr import EPS, factorise
-from statlib.text import say
+from statlib.regression import _checks
+from statlib.regression._qr import factorise, refined
+from statlib.regression.linear_fit import LinearFit
+
+
+def _least_squares(d: Design, L: np.ndarray | None = None) -> LinearFit:
+    """With X = QR, the normal equations X'Xβ̂ = X'y become Rβ̂ = Q'y.
+
+    First each row is multiplied by √wᵢ, if there are weights; or X and y by L⁻¹, if the errors'
+    covariance is proportional to LL'.
+    """
+    qr = factorise(d.X, d.y, d.intercept, d.weights, L)
+    R, Qty = qr.R, qr.effects
+    beta_hat = np.linalg.solve(R, Qty)
+
+    beta_hat, rss, e = refined(qr, qr.uncentred(beta_hat))
+    _checks.response_varies(d, rss)
+    return LinearFit(d, qr, beta_hat, rss, e)
 
 
 def ols(
@@ -31,7 +44,7 @@ def ols(
     n = 4, s = 1.449 on 2 df, R² = 0.7, adjusted R² = 0.55
     F(1, 2) = 4.667, p = 0.1633
     """
-    return _solve(training_data(X, y, data, intercept, weights))
+    return _least_squares(training_data(X, y, data, intercept, weights))
 
 
 def wls(
@@ -46,7 +59,7 @@ def wls(
     >>> wls([0, 0, 1], [1, 4, 5], weights=[2, 1, 1]).coef.round(6).tolist()
     [2.0, 3.0]
     """
-    require(weights is not None, "wls needs weights.", "wls 需要给出权重 weights。")
+    _checks.given(weights, "wls", "weights")
     return ols(X, y, data=data, intercept=intercept, weights=weights)
 
 
@@ -63,39 +76,6 @@ def gls(
     [2.0, 3.0]
     """
     d = training_data(X, y, data, intercept)
-    V, n = inputs.numbers(cov, "cov"), len(d.used)
-    require(
-        V.shape == (n, n),
-        f"cov needs shape {(n, n)}; got {V.shape}. For variances alone, use wls.",
-        f"cov 的形状应为 {(n, n)}，实际为 {V.shape}。若只有方差，请用 wls。",
-    )
-    V = V[np.ix_(d.used, d.used)] if d.n_dropped else V
-    probe = np.cos(np.arange(len(V)))  # V and V' act alike only if V is symmetric
-    require(
-        abs(V @ probe - probe @ V) <= 1e-9 * len(V) * abs(V.diagonal()).max(),
-        "cov must be symmetric, with no missing values.",
-        "cov 必须对称，且不含缺失值。",
-    )
-    from scipy.linalg.lapack import dpotrf
-
-    root, failed = dpotrf(V.T, lower=True)
-    require(
-        not failed and (root.diagonal() ** 2 > 1e-13 * V.diagonal()).all(),
-        "cov is singular or not positive definite.",
-        "cov 是奇异的，或不是正定矩阵。",
-    )
-    return _solve(d, root)
-
-
-def _solve(d: Design, root: np.ndarray | None = None) -> LinearFit:
-    """Fit the design. `root` is L, if the errors' covariance is proportional to LL'."""
-    fit = LinearFit(d, factorise(d.X, d.y, d.intercept, d.weights, root))
-    # Without an intercept, a constant other than zero is still something to explain.
-    if not fit.rss and np.ptp(d.y) <= 16 * EPS * abs(d.y[0]) and (d.intercept or d.y[0] == 0):
-        raise ValueError(
-            say(
-                f"{d.response} is constant ({len(d.y)} rows), so there is nothing to explain.",
-                f"{d.response} 是常数（共 {len(d.y)} 行），没有可解释的变异。",
-            )
-        )
-    return fit
+    V = _checks.covariance(cov, d)
+    L = _checks.cholesky(V)
+    return _least_squares(d, L)

@@ -1,5 +1,7 @@
 import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
 import statlib as sl
@@ -108,3 +110,28 @@ def test_a_tiny_gradient_is_not_taken_for_convergence():
 def test_a_bad_setting_is_named(bad):
     with pytest.raises(ValueError, match=next(iter(bad))):
         sl.gradient_descent(X, Y, **bad)
+
+
+@settings(derandomize=True, deadline=None, max_examples=30)
+@given(st.integers(0, 999), st.integers(0, 8), st.sampled_from(METHODS[1:4]), st.booleans())
+def test_the_error_is_within_its_bound_however_flat_the_valley(seed, flatness, method, standardise):
+    x, other, e = np.random.default_rng(seed).normal(size=(3, 20))
+    twins, y = np.c_[x, x + other / 10**flatness] + 5, x + e
+    run = sl.gradient_descent(twins, y, method, steps=300, standardise=standardise)
+    found, exact = (
+        np.r_[b[0] + twins.mean(0) @ b[1:] - y.mean(), b[1:] * twins.std(0)]
+        for b in (run.path[-1], sl.ols(twins, y).coef)
+    )
+    error = np.linalg.norm(found - exact) / max(np.linalg.norm(found), y.std())
+    assert error <= run.error_bound + 1e-14
+    assert not run.converged or error <= 1e-9
+
+
+def test_a_gradient_lost_in_rounding_proves_nothing():
+    twins = np.c_[X[:, 0], X[:, 0] + 1e-4 * X[:, 1]]
+    start = sl.ols(twins, Y).coef
+    run = sl.gradient_descent(twins, Y, start=start)
+    assert (run.status, run.steps) == ("unfinished", 0)
+    with pytest.raises(ValueError, match="raise tolerance"):
+        run.predict(twins)
+    assert sl.gradient_descent(twins, Y, start=start, tolerance=1e-5).converged

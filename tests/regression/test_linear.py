@@ -131,23 +131,103 @@ def test_normality_tests_take_a_sample_per_row():
         assert test(samples).p_value[5] == pytest.approx(test(samples[5]).p_value)
 
 
-def test_a_large_fit_does_not_copy_its_input():
+def test_a_large_fit_copies_its_input_only_once():
     X = np.random.default_rng(0).random((220_000, 20))
     tracemalloc.start()
     fit = sl.ols(X, X[:, 0] ** 2)
     assert fit.cooks_distance.max() < 1
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    assert peak < X.nbytes / 2
+    assert peak < 1.5 * X.nbytes
 
 
-def test_fitting_arrays_needs_only_numpy():
-    code = (
-        "import sys, statlib as sl; x, y = [1, 2, 3, 4], [1, 3, 2, 6]; sl.ols(x, y).se;"
-        "sl.ridge(x, y).coef; sl.gradient_descent(x, y); sl.RecursiveLeastSquares().update(x, y);"
-        "assert not {'scipy', 'pandas', 'matplotlib', 'formulaic'} & set(sys.modules)"
-    )
-    subprocess.run([sys.executable, "-c", code], check=True)
+ON_ARRAYS = """
+import sys
+sys.modules.update(dict.fromkeys(sys.argv[1:]))  # None makes an import fail
+import numpy as np
+import statlib as sl
+
+rng = np.random.default_rng(0)
+X = rng.random((30, 2))
+y = np.exp(X @ [1, 2] + rng.normal(size=30) / 4)
+fit, V = sl.ols(X, y), np.eye(30) + 0.5
+tests = [sl.breusch_pagan, sl.breusch_godfrey, sl.durbin_watson, sl.shapiro_wilk, sl.jarque_bera]
+for result in [
+    fit, sl.wls(X, y, y), sl.gls(X, y, V), fit.robust("HAC"), fit.f_test([0, 1, -1]),
+    sl.compare_models(sl.ols(X[:, 0], y), fit), *(test(fit) for test in tests), sl.vif(X),
+    sl.box_cox(fit), sl.ridge(X, y), sl.ridge_path(X, y), sl.ridge_cv(X, y, folds=3),
+    sl.gradient_descent(X, y), sl.RecursiveLeastSquares().update(X, y),
+]:
+    print(result)
+for table in [fit.table, fit.confint(), fit.predict(X, "prediction"), sl.ridge_path(X, y).table]:
+    print(repr(table) and np.asarray(table).round(6).tolist())
+print(round(fit.confint().lower["x1"], 6), round(fit.table["se"]["x2"], 6))
+"""
+
+
+def test_arrays_give_the_same_results_with_numpy_alone():
+    def output(*blocked):
+        command = [sys.executable, "-X", "utf8", "-c", ON_ARRAYS, *blocked]
+        return subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout
+
+    assert output("scipy", "pandas", "formulaic", "matplotlib") == output()
+
+
+def test_longley_has_the_values_that_nist_certifies():
+    fit = sl.ols("totemp ~ gnpdefl + gnp + unemp + armed + pop + year", sl.datasets.load("longley"))
+    certified = [
+        (-3482258.63459582, 890420.383607373),
+        (15.0618722713733, 84.9149257747669),
+        (-0.035819179292591, 0.0334910077722432),
+        (-2.02022980381683, 0.488399681651699),
+        (-1.03322686717359, 0.214274163161675),
+        (-0.0511041056535807, 0.22607320006937),
+        (1829.15146461355, 455.478499142212),
+    ]
+    assert_allclose(np.c_[fit.coef, fit.se], certified, rtol=1e-13)
+    assert_allclose([fit.sigma, fit.r2], [304.854073561965, 0.995479004577296], rtol=1e-13)
+
+
+def test_information_criteria_count_sigma_as_a_parameter():
+    fit = sl.ols([1, 2, 3, 4], [1, 3, 2, 6])  # RSS = 4.2
+    deviance = 4 * (np.log(2 * np.pi * 4.2 / 4) + 1)
+    assert_allclose([fit.aic, fit.bic], [deviance + 3 * 2, deviance + 3 * np.log(4)])
+
+
+def test_tests_of_autocorrelation_do_not_join_rows_across_a_gap():
+    y = np.array([1, 4, np.nan, 2, 7, 1])  # e = -2, 1, gap, -1, 4, -2
+    fit = sl.ols("y ~ 1", {"y": y})
+    assert sl.durbin_watson(fit).statistic == pytest.approx((9 + 25 + 36) / 26 * 4 / 3)
+    r = np.corrcoef([-2, 1, -1, 4, -2], [0, -2, 0, -1, 4])[0, 1]
+    assert sl.breusch_godfrey(fit).statistic == pytest.approx(5 * r**2)
+    for test in (sl.durbin_watson, sl.breusch_godfrey):
+        with pytest.raises(ValueError, match="gap in time"):
+            test(sl.ols("y ~ 1", {"y": [1, None, 3, None, 2, None, 7]}))
+
+
+@pytest.mark.parametrize("n", [30, 300])
+def test_durbin_watsons_p_value_with_gaps_agrees_with_simulation(n):
+    rng = np.random.default_rng(n)
+    x, y = np.arange(n), np.where(rng.random(n) < 0.3, np.nan, rng.normal(size=n))
+    seen = ~np.isnan(y)
+    errors = np.c_[y[seen], rng.normal(size=(seen.sum(), 10_000))]
+    X, e = np.c_[np.ones(n), x][seen], np.full((n, 10_001), np.nan)
+    e[seen] = errors - X @ np.linalg.lstsq(X, errors)[0]
+    d = np.nansum(np.diff(e, axis=0) ** 2, axis=0) / np.nansum(e**2, axis=0)
+    assert_rate(d[1:] <= d[0], sl.durbin_watson(sl.ols(x, y)).p_value)
+
+
+@settings(derandomize=True, deadline=None, max_examples=25)
+@given(st.integers(0, 999), st.sampled_from([-7, -1, 0.2, 0.37, 2, 7]), st.integers(-8, 0))
+def test_box_cox_finds_the_top_of_the_likelihood(seed, power, noise):
+    x, e = np.random.default_rng(seed).random((2, 20))
+    result = sl.box_cox(x, (1 + 3 * x + 10.0**noise * e) ** (1 / power))
+    if abs(power) < 5 and noise < -3:
+        assert result.power == pytest.approx(power, abs=1e-2)
+    else:
+        others = map(result.log_likelihood, np.linspace(-5, 5, 101))
+        assert result.log_likelihood(result.power) >= max(others)
+    assert result.interval.covers(result.power)
 
 
 @pytest.mark.slow

@@ -8,7 +8,6 @@ import pytest
 from numpy.testing import assert_allclose
 
 import statlib as sl
-from statlib._base import design
 from statlib.text import speaking
 
 D = pd.DataFrame(
@@ -206,12 +205,57 @@ def test_rows_of_weight_zero_add_no_degrees_of_freedom():
     assert "weight 0" in str(fit)
 
 
-def test_editing_the_data_afterwards_cannot_change_a_fit(monkeypatch):
+@pytest.mark.parametrize("fitter", FITTERS)
+def test_editing_the_data_afterwards_cannot_change_a_fit(fitter):
     X, y = D[["x", "z"]].to_numpy(float, copy=True), D.y.to_numpy(copy=True)
-    fit = sl.ols(X, y)
-    monkeypatch.setattr(design, "COPIED", 0)
-    uncopied = sl.ols(X, y)
+    fit, untouched = fitter(X, y), fitter(X.copy(), y.copy())
     X[:, 0], y[:] = 0, 0
-    assert_allclose(fit.residuals, sl.ols("y ~ x + z", D).residuals)
-    with pytest.raises(ValueError, match="changed"):
-        uncopied.leverage.sum()
+    for name in {"X", "y"} & set(dir(fit)):
+        getattr(fit, name)[:] = 0
+    for name in {"coef", "residuals", "fitted", "leverage", "minimum"} & set(dir(fit)):
+        assert_allclose(getattr(fit, name), getattr(untouched, name), err_msg=name)
+
+
+def test_nor_can_editing_a_large_array_or_a_formulas_columns():
+    X = np.random.default_rng(0).random((210_000, 20))
+    fit = sl.ols(X, X[:, 0] ** 2)
+    X[1:2000] = 9
+    assert fit.residuals @ fit.residuals == pytest.approx(fit.rss)
+    data = {name: D[name].to_numpy(float, copy=True) for name in "yxw"}
+    fit, untouched = sl.wls("y ~ x - 1", data, "w"), sl.wls("y ~ x - 1", D, "w")
+    for values in data.values():
+        values[0] = 50
+    assert_allclose(fit.residuals, untouched.residuals)
+
+
+@pytest.mark.parametrize(
+    ("call", "cause"),
+    [
+        (lambda fit: sl.ridge("y ~ x", 50.0, data=D), "by name"),
+        (lambda fit: sl.ridge_path("y ~ x", [1, 2], data=D), "by name"),
+        (lambda fit: sl.ridge_cv("y ~ x", [1, 2], data=D), "by name"),
+        (lambda fit: sl.gradient_descent("y ~ x", "momentum", data=D), "by name"),
+        (lambda fit: sl.ols(D.x, D.y, data=D), "with a formula"),
+        (lambda fit: sl.ridge_cv(D.x, D.y, rng=1), "rng has no effect"),
+        (lambda fit: sl.gradient_descent(D.x, D.y, rng=1), "rng has no effect"),
+        (lambda fit: sl.gradient_descent(D.x, D.y, "batch", decay=1), "decay has no effect"),
+        (lambda fit: sl.box_cox(fit, D.z), "y has no effect"),
+        (lambda fit: sl.box_cox(fit, data=D), "data has no effect"),
+        (lambda fit: fit.predict(D, level=0.9), "level has no effect"),
+        (lambda fit: fit.predict(D, weights=D.w), "weights has no effect"),
+        (lambda fit: fit.robust(lags=2), "lags has no effect"),
+        (lambda fit: fit.f_test("x = 1", 2), "not both"),
+    ],
+)
+def test_no_argument_is_ignored(call, cause):
+    with pytest.raises(ValueError, match=cause):
+        call(sl.ols("y ~ x", D))
+
+
+@pytest.mark.parametrize("scale", [1e-70, 1e70])
+def test_checks_of_a_fit_do_not_depend_on_units(scale):
+    fit, scaled = sl.ols(D.x, D.y), sl.ols(D.x, D.y * scale)
+    for test in (sl.jarque_bera, sl.shapiro_wilk, sl.breusch_pagan, sl.breusch_godfrey):
+        assert test(scaled).statistic == pytest.approx(test(fit).statistic)
+    for test in (sl.jarque_bera, sl.shapiro_wilk):
+        assert test(D.y * scale**4).statistic == pytest.approx(test(D.y).statistic)

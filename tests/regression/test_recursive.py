@@ -63,3 +63,15 @@ def test_a_refused_update_changes_nothing():
     with pytest.raises(ValueError, match="do not determine: x1, x2"):
         model.predict([1, 2])
     assert model.n == 1
+
+
+@pytest.mark.parametrize("forgetting", [0.9, 0.99, 1])
+def test_a_long_run_keeps_its_digits(forgetting):
+    rng = np.random.default_rng(0)
+    x, other, e = rng.normal(size=(3, 10_000))
+    other[3000:7000] /= 1e4  # for a long while, one direction is hardly excited
+    X, y = np.c_[np.arange(10_000), x, x + other], 5 * x + e
+    path = sl.RecursiveLeastSquares(forgetting).update(X, y).path
+    for n in (2999, 6999, 7001, 7002, 7010, 10_000):
+        fit = sl.wls(X[:n], y[:n], forgetting ** np.arange(n)[::-1])
+        assert_allclose(path[n - 1], fit.coef, rtol=1e-8)

@@ -61,3 +61,11 @@ def test_copies_share_a_slope_and_a_constant_gets_none():
     fit = sl.ridge(np.c_[X, X, np.full(30, 0.1)], y, 0)
     assert_allclose(fit.coef[1:], sl.ols(X, y).coef[1] * np.array([0.5, 0.5, 0]), atol=1e-12)
     assert "given 0: x3" in str(fit)
+
+
+@pytest.mark.parametrize("gap", [1, 0.1, 0.05, 1e-3])
+def test_many_rows_keep_their_digits_however_alike_the_columns(gap):
+    x, other, e = np.random.default_rng(0).normal(size=(3, 5000))
+    X = np.c_[x, x + gap * other] + 1000
+    y = X @ [1, 2] + e
+    assert_allclose(sl.ridge(X, y, 0).coef[1:], sl.ols(X, y).coef[1:], rtol=1e-11)

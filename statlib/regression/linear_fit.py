@@ -1,51 +1,50 @@
-"""The fit that `ols`, `wls` and `gls` return: its estimates, intervals and residuals."""
+"""What follows from a least-squares fit: sums of squares, tests, intervals and influence."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from statlib import distributions
 from statlib._base import inputs
-from statlib._base.checks import require
+from statlib._base.checks import require_fraction, require_option
 from statlib._base.display import Named, Table, named
-from statlib.regression.fit import Fit, frame
-from statlib.regression.printout import printout
-from statlib.regression.qr import Solution, squared_lengths
+from statlib._base.frames import frame
+from statlib._base.result import TestResult
+from statlib.regression import _checks, _equations, _plots, _show
+from statlib.regression._fit import Fit
+from statlib.regression._qr import ALIASED, QR, factorise, squared_lengths
 from statlib.regression.robust import sandwich
-
-if TYPE_CHECKING:
-    from statlib._base.result import TestResult
 
 
 @dataclass(frozen=True, repr=False, eq=False)
 class LinearFit(Fit):
     """A least-squares fit. Each quantity is computed when it is first asked for.
 
-    Below, p counts the coefficients estimated, intercept included.
+    Below, p counts the coefficients estimated, intercept included. `rss` is the residual sum of
+    squares, weighted if the fit is. `errors` names the covariance of a `robust` fit.
     """
 
-    qr: Solution
-    # A robust covariance is the sandwich T M T', with T from `qr`. These are M and its name.
-    meat: np.ndarray | None = None
+    qr: QR
+    _beta: np.ndarray  # for the columns that are not aliased
+    rss: float
+    _e: np.ndarray | None  # the residuals, if they are known already
+    _meat: np.ndarray | None = None  # a robust covariance is the sandwich T·meat·T'
     errors: str = ""
 
-    # Estimates (chapters: Least squares, Gauss-Markov)
+    # Estimates and sums of squares (chapters 3 to 5)
 
     def _named(self, values: np.ndarray) -> Named:
         """One value for each column kept, spread over all the names."""
-        names = self.design.names
-        if len(values) < len(names):
-            padded = np.full(len(names), np.nan)
-            padded[self.qr.kept] = values
-            return named(padded, names)
-        return named(values, names)
+        padded = np.full(len(self.names), np.nan)
+        padded[self.qr.kept] = values
+        return named(padded, self.names)
 
     @cached_property
     def coef(self) -> Named:
         """β̂, intercept first; index it by position or by name. NaN where aliased."""
-        return self._named(self.qr.coef.copy())
+        return self._named(self._beta)
 
     @property
     def aliased(self) -> list[str]:
@@ -66,11 +65,6 @@ class LinearFit(Fit):
     def df_model(self) -> int:
         """The number of slopes."""
         return self.rank - self.design.intercept
-
-    @property
-    def rss(self) -> float:
-        """The residual sum of squares, weighted if the fit is."""
-        return self.qr.rss
 
     @property
     def tss(self) -> float:
@@ -112,23 +106,23 @@ class LinearFit(Fit):
         """−2 log L + (p + 1) log n."""
         return -2 * self.log_likelihood + float(np.log(self.n)) * (self.rank + 1)
 
-    # Inference (chapter: Regression inference)
+    # Tests and intervals (chapter 6)
 
-    def covariance_of(self, G: np.ndarray) -> np.ndarray:
+    def _covariance(self, G: np.ndarray) -> np.ndarray:
         """The covariance of Cβ̂, given G = CT, where TT' is the inverse of X'X."""
-        return self.sigma**2 * G @ G.T if self.meat is None else G @ self.meat @ G.T
+        return self.sigma**2 * G @ G.T if self._meat is None else G @ self._meat @ G.T
 
     def _variances(self, G: np.ndarray) -> np.ndarray:
-        """The diagonal of `covariance_of`."""
-        if self.meat is None:
+        """The diagonal of `_covariance`."""
+        if self._meat is None:
             return self.sigma**2 * np.vecdot(G, G)
-        return np.maximum(((G @ self.meat) * G).sum(axis=1), 0)
+        return np.maximum(((G @ self._meat) * G).sum(axis=1), 0)
 
     @cached_property
     def cov(self) -> np.ndarray:
         """The estimated covariance of β̂: s²(X'X)⁻¹, unless the fit is `robust`."""
         cov = np.full((len(self.names),) * 2, np.nan)
-        cov[np.ix_(self.qr.kept, self.qr.kept)] = self.covariance_of(self.qr.T)
+        cov[np.ix_(self.qr.kept, self.qr.kept)] = self._covariance(self.qr.T)
         return cov
 
     @cached_property
@@ -157,28 +151,43 @@ class LinearFit(Fit):
         if not (self.df_model and self.rss):
             return np.nan
         slopes = slice(self.design.intercept, None)
-        z, V = self.qr.effects[slopes], self.covariance_of(np.eye(self.rank)[slopes])
-        if np.linalg.matrix_rank(V) < self.df_model:
+        G = np.eye(self.rank)[slopes]
+        if self.errors and np.linalg.matrix_rank(self._covariance(G)) < self.df_model:
             return np.nan
-        return float(z @ np.linalg.solve(V, z)) / self.df_model
+        return self.wald(G, self.qr.effects[slopes])
 
     @property
     def f_p_value(self) -> float:
         """The p-value of `f`."""
         return float(distributions.F(self.df_model or 1, self.df_resid or 1).sf(self.f))
 
-    def f_test(self, hypothesis: Any, value: Any = 0) -> "TestResult":
-        """Test Cβ = d, given as text such as ``"x1 = x2, x3 = 0"`` or as C and d."""
-        from statlib.regression.hypotheses import linear_hypothesis
+    def f_test(self, hypothesis: Any, value: Any = 0) -> TestResult:
+        r"""Test the q equations Cβ = d, given as text such as ``"x1 = x2, x3 = 0"`` or as C and d.
 
-        return linear_hypothesis(self, hypothesis, value)
+        .. math:: F = \frac{(C\hat\beta - d)^\top [C (X^\top X)^{-1} C^\top]^{-1}
+            (C\hat\beta - d)}{q \, s^2} \sim F(q, n - p)
+
+        >>> from statlib import ols
+        >>> round(ols({"x": [1, 2, 3, 4]}, [1, 3, 2, 6]).f_test("x = 1").statistic, 4)
+        0.381
+        """
+        _checks.has_errors(self)
+        C, d, text = _equations.read(hypothesis, value, self.design)
+        _checks.estimable(self.qr, C, self.aliased)
+        C = C[:, self.qr.kept]
+        f = self.wald(C @ self.qr.T, C @ self._beta - d)
+        law = distributions.F(len(C), self.df_resid)
+        return _show.test(_show.hypothesis_test(text), f, law, self.n_dropped)
+
+    def wald(self, G: np.ndarray, gap: np.ndarray) -> float:
+        """F = gap' Var(gap)⁻¹ gap / q, where gap = Cβ̂ − d and GG' = C(X'X)⁻¹C'."""
+        G, gap = _equations.orthonormal(G, gap)
+        V = self._covariance(G)
+        _checks.robust_covariance(V)
+        return float(gap @ np.linalg.solve(V, gap)) / len(gap)
 
     def _critical(self, level: float) -> float:
-        require(
-            0 < level < 1,
-            f"level must lie between 0 and 1, such as 0.95; got {level}.",
-            f"置信水平 level 应在 0 与 1 之间，如 0.95；实际为 {level}。",
-        )
+        require_fraction("level", level)
         return self._t_law.critical((1 - level) / 2)
 
     def confint(self, level: float = 0.95) -> Any:
@@ -203,47 +212,23 @@ class LinearFit(Fit):
         response, δ = 1) the result is a data frame with columns fit, lower, upper. After a
         weighted fit, δ = 1/w needs the new rows' `weights`.
         """
-        require(
-            interval in (None, "confidence", "prediction"),
-            f"interval must be 'confidence' or 'prediction'; got {interval!r}.",
-            f"interval 应为 'confidence' 或 'prediction'，实际为 {interval!r}。",
+        require_option("interval", interval, (None, "confidence", "prediction"))
+        _checks.only_with(
+            "interval", bool(interval), level=level != 0.95, weights=weights is not None
         )
         X = self.design.X if new is None else self.design.read(new)
-        if self.rank < len(self.names):
-            self.require_estimable(self.design.with_ones(X))
+        if self.aliased:
+            _checks.estimable(self.qr, self.design.with_ones(X), self.aliased)
         fit = self._line(X)
         if interval is None:
             return fit
         variance = self._variances(self.design.with_ones(X).take(self.qr.kept, 1) @ self.qr.T)
         if interval == "prediction":
-            variance += self.sigma**2 / self._new_weights(new, weights, fit)
+            w = _checks.new_weights(self.design, self.qr, new, weights, len(X))
+            variance += self.sigma**2 / w
         margin = self._critical(level) * np.sqrt(variance)
-        index = getattr(new, "index", None) if hasattr(new, "columns") else None
+        index = inputs.row_labels(new) if hasattr(new, "columns") else None
         return frame([fit, fit - margin, fit + margin], ["fit", "lower", "upper"], index)
-
-    def _new_weights(self, new: Any, weights: Any, fit: np.ndarray) -> Any:
-        """The weight of each row that is predicted: its error has variance σ²/w."""
-        if weights is None and new is None:
-            weights = self.design.weights
-        if weights is None:
-            require(
-                self.design.weights is None and self.qr.problem.root is None,
-                "The errors' variances differ, so give the new rows' weights (1 / variance).",
-                "各误差的方差不同，请给出新数据的权重 weights（方差的倒数）。",
-            )
-            return 1
-        w = inputs.numbers(new[weights] if isinstance(weights, str) else weights, "weights")
-        require(~(w <= 0), "Weights must be positive.", "权重必须为正数。")
-        inputs.same_length(fit, w if w.ndim else fit)
-        return w
-
-    def require_estimable(self, rows: np.ndarray) -> None:
-        """Refuse a c'β that depends on which aliased column was dropped."""
-        require(
-            self.qr.estimable(rows),
-            f"The data cannot tell: the answer needs the aliased columns {self.aliased}.",
-            f"数据不足以回答：结果依赖于完全共线的列 {self.aliased}。",
-        )
 
     def robust(self, kind: str = "HC3", lags: int | None = None) -> "LinearFit":
         """The same fit, with tests and intervals that allow for unequal variances.
@@ -251,15 +236,15 @@ class LinearFit(Fit):
         `kind` is "HC0" to "HC3", or "HAC" to allow for autocorrelation as well. Unless
         given, its `lags` are chosen from the persistence of the data.
         """
-        meat, name = sandwich(self, kind, lags)
-        return replace(self, meat=meat, errors=name)
+        meat, name = sandwich(self.qr.Q(), self.whitened_residuals, self.design.used, kind, lags)
+        return replace(self, _meat=meat, errors=name)
 
-    # Residuals and influence (chapter: Diagnostics)
+    # Residuals and influence (chapter 15)
 
     @cached_property
     def whitened_residuals(self) -> np.ndarray:
         """The residuals once weighted or decorrelated; for ordinary least squares, just e."""
-        return self.qr.residuals()
+        return self.qr.residuals() if self._e is None else self._e
 
     @cached_property
     def residuals(self) -> np.ndarray:
@@ -277,7 +262,7 @@ class LinearFit(Fit):
 
     def standardised_residuals(self, sigma: float | None = None) -> np.ndarray:
         """eᵢ / (σ√(1 − hᵢ)): standard normal if σ is known. It is s unless you give it."""
-        require(sigma is None or sigma > 0, "sigma must be positive.", "sigma 必须为正数。")
+        _checks.settings({"sigma > 0": sigma is None or sigma > 0})
         sd = (sigma or self.sigma) * np.sqrt(1 - self.leverage)
         return self.whitened_residuals / np.where(sd > 0, sd, np.nan)
 
@@ -304,15 +289,24 @@ class LinearFit(Fit):
     @property
     def vif(self) -> Named:
         """1 / (1 − R²ⱼ), from regressing each column on the others and an intercept."""
-        from statlib.regression.diagnostics import vif
-
-        return vif(self)
+        d, qr = self.design, self.qr
+        qr = qr if d.intercept else factorise(d.X, d.y, True, d.weights, qr.problem.root)
+        return named(inflation_factors(qr), d.names[d.intercept :])
 
     def plot(self) -> Any:
         """Draw the four diagnostic plots, and return the figure."""
-        from statlib.regression.plots import diagnostic_plots
-
-        return diagnostic_plots(self)
+        _checks.has_errors(self)
+        return _plots.diagnostic_plots(self)
 
     def report(self) -> list[str | Table]:
-        return [*printout(self), *self._notes()]
+        return _show.linear(self)
+
+
+def inflation_factors(qr: QR) -> np.ndarray:
+    """1 / (1 − R²ⱼ) = Sⱼⱼ [(X'X)⁻¹]ⱼⱼ, where Sⱼⱼ is column j's sum of squares about its mean."""
+    S = squared_lengths(qr.problem.R[1:, :-1])
+    factors = np.full(len(S), np.inf)
+    factors[qr.kept] = S[qr.kept] * squared_lengths(qr.inverse.T)
+    factors[~qr.estimable(np.eye(len(S)))] = np.inf
+    factors[np.sqrt(S) <= ALIASED * qr.problem.lengths[:-1]] = np.nan  # a constant column
+    return factors[1:]

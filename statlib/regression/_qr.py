@@ -1,19 +1,16 @@
-r"""The least-squares solver that every method shares (chapter: Least squares).
+r"""The QR decomposition behind every fit, a block of rows at a time.
 
 .. math:: [X \;\; y] = Q \begin{bmatrix} R & z \\ 0 & \rho \end{bmatrix}
-    \quad\Rightarrow\quad \hat\beta = R^{-1} z, \quad \mathrm{RSS} = \rho^2,
-    \quad (X^\top X)^{-1} = R^{-1} R^{-\top}
 
-Only the small triangle is kept. Neither Q nor X'X is ever formed.
+Only the small triangle is kept; Q is worked out when it is needed.
 """
 
 from collections.abc import Iterator
-from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from statlib.text import say
+from statlib._base.checks import require
 
 BLOCK = 2048  # rows at a time: they stay in the processor's cache
 ALIASED = 1e-10  # a column is aliased if the earlier ones leave less than this part of its length
@@ -26,14 +23,8 @@ def triangle(A: np.ndarray) -> np.ndarray:
     short = A.shape[1] - len(A)
     if short > 0:
         A = np.vstack([A, np.zeros((short, A.shape[1]))])
-    packed = np.linalg.qr(A, mode="raw")[0]  # R', with Householder's reflections beside it
-    return (packed[:, : len(packed)] * _lower(len(packed))).T
-
-
-@lru_cache(maxsize=16)
-def _lower(size: int) -> np.ndarray:
-    """A mask of the lower triangle of a square matrix."""
-    return np.tri(size, dtype=bool)
+    R: Any = np.linalg.qr(A, mode="r")  # typed by NumPy as a pair
+    return R
 
 
 def squared_lengths(A: np.ndarray) -> np.ndarray:
@@ -61,9 +52,10 @@ def drop_aliased(R: np.ndarray, lengths: np.ndarray, n: int) -> tuple[np.ndarray
 
 
 class Problem:
-    """The matrix [1, X, y], centred if it has the ones, and with its errors made alike.
+    """The matrix [1, X, y], centred if it has the ones and with its errors made alike; and its R.
 
-    `root` is L, if the errors have covariance proportional to LL'.
+    `root` is L, if the errors have covariance proportional to LL'. A `quick` triangle comes from
+    the cross products, wherever that costs at most three digits.
     """
 
     def __init__(
@@ -73,35 +65,36 @@ class Problem:
         intercept: bool = True,
         weights: np.ndarray | None = None,
         root: np.ndarray | None = None,
+        quick: bool = False,
     ) -> None:
         self.X, self.y, self.intercept, self.weights, self.root = X, y, intercept, weights, root
-        self.sample = self._sample()
         # Centring avoids cancellation when the means are large.
         self.centre = np.zeros(intercept + X.shape[1] + 1)
         if intercept:
             w = np.full(len(y), 1 / len(y)) if weights is None else weights / weights.sum()
             self.centre[1:-1], self.centre[-1] = w @ X, w @ y
-        # The triangle of the whole matrix is the triangle of its blocks' triangles.
-        triangles = [triangle(A) for A in self.blocks()]
-        self.R = triangles[0] if len(triangles) == 1 else triangle(np.vstack(triangles))
-        self.lengths = uncentred_lengths(self.R, self.centre)
-        if not all(1e-75 < size < 1e75 or size == 0 for size in self.lengths.tolist()):
-            raise ValueError(
-                say(
-                    "A column is too large or too small (beyond 1e±75); change its units.",
-                    "有一列的数值过大或过小（超出 1e±75），请换算单位。",
-                )
-            )
+        R = self._from_cross_products() if quick and len(y) > BLOCK else None
+        if R is None:  # the triangle of the whole matrix is the triangle of its blocks' triangles
+            triangles = [triangle(A) for A in self.blocks()]
+            R = triangles[0] if len(triangles) == 1 else triangle(np.vstack(triangles))
+        self.R, self.lengths = R, uncentred_lengths(R, self.centre)
+        require(
+            all(1e-75 < size < 1e75 or size == 0 for size in self.lengths.tolist()),
+            "A column is too large or too small (beyond 1e±75); change its units.",
+            "有一列的数值过大或过小（超出 1e±75），请换算单位。",
+        )
 
-    def _sample(self) -> bytes:
-        """A very large X is not copied, so some of its rows are watched for later edits."""
-        return self.X[:: len(self.y) // 100 + 1].tobytes()
+    def _from_cross_products(self) -> np.ndarray | None:
+        with np.errstate(all="ignore"):
+            products = np.sum([A.T @ A for A in self.blocks()], axis=0)
+            lengths = np.sqrt(products.diagonal())
+            cosines = products / np.outer(lengths, lengths)
+        is_safe = np.isfinite(cosines).all() and np.linalg.eigvalsh(cosines)[0] > 1e-3
+        return np.linalg.cholesky(products).T if is_safe else None
 
     def blocks(self) -> Iterator[np.ndarray]:
         """The matrix, a few rows at a time."""
         n, width = len(self.y), len(self.centre)
-        if self._sample() != self.sample:
-            raise ValueError(say("X was changed after the fit.", "X 在拟合之后被修改过。"))
         size = max(BLOCK, 8 * width) if self.root is None else n
         for start in range(0, n, size):
             rows = slice(start, start + size)
@@ -111,29 +104,32 @@ class Problem:
             A -= self.centre
             if self.weights is not None:
                 A *= np.sqrt(self.weights[rows, None])
-            if self.root is not None:
-                from scipy.linalg import solve_triangular
-
-                A = solve_triangular(self.root, A, lower=True, check_finite=False)
-            yield A
+            yield A if self.root is None else _substitute_forward(self.root, A)
 
 
-class Solution(NamedTuple):
-    """A solved problem. Every array covers the columns in `kept` only."""
+def _substitute_forward(L: np.ndarray, A: np.ndarray) -> np.ndarray:
+    """Replace A by L⁻¹A. NumPy has no solver for triangles, and its general one costs n³."""
+    for start in range(0, len(L), 64):
+        rows = slice(start, start + 64)
+        A[rows] = np.linalg.solve(L[rows, rows], A[rows] - L[rows, :start] @ A[:start])
+    return A
+
+
+class QR(NamedTuple):
+    """A problem without its aliased columns. Every array covers the columns in `kept` only."""
 
     problem: Problem
-    kept: list[int]  # the columns that are not aliased; 0 is the intercept, if there is one
-    R: np.ndarray  # the triangle of those columns and y, centred
-    inverse: np.ndarray  # the inverse of R without y
+    kept: list[int]  # 0 is the intercept, if there is one
+    R: np.ndarray
+    effects: np.ndarray  # z = Q'y: each square is the fall in RSS as that column joins the model
+    rss: float  # ρ²
+    inverse: np.ndarray  # of R
     T: np.ndarray  # the same with the centring undone: TT' is the inverse of X'X
-    coef: np.ndarray
-    rss: float
-    refined: np.ndarray | None  # the residuals, if refinement has found them already
 
-    @property
-    def effects(self) -> np.ndarray:
-        """z = Q'y: each square is the fall in RSS as that column joins the earlier ones."""
-        return self.R[:-1, -1]
+    def uncentred(self, b: np.ndarray) -> np.ndarray:
+        """The coefficients of the data, from those of the centred data."""
+        centre = self.problem.centre  # all zeros, with no intercept
+        return np.concatenate([b[:1] + (centre[-1] - centre[self.kept] @ b), b[1:]])
 
     def bases(self) -> Iterator[np.ndarray]:
         """Q = X inv(R), a few rows at a time."""
@@ -147,10 +143,6 @@ class Solution(NamedTuple):
 
     def residuals(self) -> np.ndarray:
         """The residuals of the weighted or decorrelated rows."""
-        if self.rss == 0:
-            return np.zeros(len(self.problem.y))
-        if self.refined is not None:
-            return self.refined
         combination = np.zeros(len(self.problem.centre))
         combination[self.kept], combination[-1] = -self.inverse @ self.effects, 1
         return np.concatenate([A @ combination for A in self.problem.blocks()])
@@ -174,36 +166,35 @@ def factorise(
     intercept: bool = True,
     weights: np.ndarray | None = None,
     root: np.ndarray | None = None,
-) -> Solution:
-    """Minimise the residual sum of squares, leaving out aliased columns from left to right.
+) -> QR:
+    """Decompose the centred data, leaving out aliased columns from left to right.
 
     >>> factorise(np.array([[0.0, 0], [1, 2], [2, 4]]), np.array([1.0, 2, 6])).kept
     [0, 1]
     """
     problem = Problem(X, y, bool(intercept), weights, root)
     R, kept = drop_aliased(problem.R, problem.lengths, len(y))
-    columns = slice(None) if len(R) == len(problem.R) else [*kept, -1]
-    lengths, centre = problem.lengths[columns], problem.centre[columns]
+    inverse = np.linalg.inv(R[:-1, :-1])
+    T = inverse.copy()
+    T[:1] -= problem.centre[kept] @ inverse
+    return QR(problem, kept, R[:-1, :-1], R[:-1, -1], R.item(-1, -1) ** 2, inverse, T)
 
-    inverse = np.linalg.inv(R[:-1, :-1])  # for a triangle, this is back-substitution
-    T, coef = inverse.copy(), inverse.dot(R[:-1, -1])
-    if intercept:
-        T[0] -= centre[:-1].dot(inverse)
-        coef[0] += centre[-1] - centre[:-1].dot(coef)
-    rss, refined = R.item(-1, -1) ** 2, None
 
+def refined(qr: QR, beta: np.ndarray) -> tuple[np.ndarray, float, np.ndarray | None]:
+    """β̂ with the digits won back that rounding cost it; RSS; and the residuals, if found."""
+    problem, columns, rss, e = qr.problem, [*qr.kept, -1], qr.rss, None
+    lengths, n = problem.lengths[columns], len(problem.y)
     # Digits are at risk when columns are nearly dependent or the fit is nearly exact.
-    spread = np.vecdot(R.T, R.T)
-    inflation = max((spread[:-1] * np.vecdot(inverse, inverse)).tolist(), default=1)
-    at_risk = inflation > 100 or rss < 1e-4 * spread[-1]
-    if at_risk and weights is None and root is None and X.size <= REFINED:
-        A = np.ones((len(y), len(problem.R)), order="F")
-        A[:, intercept:-1], A[:, -1] = X, y
-        coef, refined = _refine(A[:, columns], lengths, coef, T)
-        rss = float(refined @ refined)
-    if rss**0.5 <= 8 * EPS * (lengths[-1] + abs(coef).dot(lengths[:-1])) or len(kept) == len(y):
-        rss = 0.0  # what is left is rounding error
-    return Solution(problem, kept, R, inverse, T, coef, rss, refined)
+    inflation = np.vecdot(qr.R.T, qr.R.T) * np.vecdot(qr.inverse, qr.inverse)
+    at_risk = inflation.max(initial=1) > 100 or rss < 1e-4 * (qr.effects @ qr.effects + rss)
+    if at_risk and problem.weights is None and problem.root is None and problem.X.size <= REFINED:
+        A = np.ones((n, len(problem.R)), order="F")
+        A[:, problem.intercept : -1], A[:, -1] = problem.X, problem.y
+        beta, e = _corrected(A[:, columns], lengths, beta, qr.T)
+        rss = float(e @ e)
+    if rss**0.5 <= 8 * EPS * (lengths[-1] + abs(beta) @ lengths[:-1]) or len(qr.kept) == n:
+        return beta, 0.0, np.zeros(n)  # what is left is rounding error
+    return beta, rss, e
 
 
 def _leading(values: np.ndarray, bound: Any) -> np.ndarray:
@@ -214,7 +205,7 @@ def _leading(values: np.ndarray, bound: Any) -> np.ndarray:
     return rounded
 
 
-def _refine(
+def _corrected(
     A: np.ndarray, lengths: np.ndarray, coef: np.ndarray, T: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """Add inv(X'X) X'e to the estimate, where A = [X, y]; return it and its residuals.

@@ -1,27 +1,20 @@
-"""The pictures behind each result's ``plot()``. Only this module loads matplotlib."""
+"""The pictures behind each result's ``plot()``, which alone load matplotlib."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-import matplotlib.pyplot as plt
 import numpy as np
 
 from statlib.distributions import Normal
 from statlib.palette import BROKEN, DATA, ESTIMATE, SERIES, TRUTH
-from statlib.regression.hypotheses import require_errors
 from statlib.text import say
-
-if TYPE_CHECKING:
-    from statlib.regression.descent import Descent
-    from statlib.regression.linear import LinearFit
-    from statlib.regression.shrinkage import RidgePath
-    from statlib.regression.transform import BoxCox
-    from statlib.regression.validation import RidgeCV
 
 GUIDE: dict[str, Any] = {"color": TRUTH, "linestyle": "--", "linewidth": 0.8}
 MOST_POINTS = 5000
 
 
 def _axes(ax: Any, x: str, y: str, **settings: Any) -> Any:
+    import matplotlib.pyplot as plt
+
     ax = ax or plt.subplots(figsize=(6, 3.6), layout="constrained")[1]
     ax.set(xlabel=x, ylabel=y, **settings)
     return ax
@@ -38,21 +31,17 @@ def _trend(x: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return grid, np.array(heights)
 
 
-def diagnostic_plots(fit: "LinearFit") -> Any:
+def diagnostic_plots(fit: Any) -> Any:
     """Linearity, normality, constant variance and influence, with three rows numbered from 0."""
-    require_errors(fit)
-    n, r, cook = fit.n, fit.internal_residuals, np.nan_to_num(fit.cooks_distance)
+    import matplotlib.pyplot as plt
+
+    n, e, r = fit.n, fit.whitened_residuals, fit.internal_residuals
+    cook = np.nan_to_num(fit.cooks_distance)
     ranks = np.argsort(np.argsort(r))
     scores = Normal().quantile(np.minimum((ranks + 0.5) / np.isfinite(r).sum(), 1 - 0.5 / n))
     fitted, scaled = say("Fitted value", "拟合值"), say("Studentised residual", "学生化残差")
     panels = [
-        (
-            fit.fitted,
-            fit.whitened_residuals,
-            fitted,
-            say("Residual", "残差"),
-            say("Linearity", "线性"),
-        ),
+        (fit.fitted, e, fitted, say("Residual", "残差"), say("Linearity", "线性")),
         (scores, r, say("Normal quantile", "正态分位数"), scaled, say("Normality", "正态性")),
         (fit.fitted, np.sqrt(abs(r)), fitted, f"√|{scaled}|", say("Constant variance", "方差齐性")),
         (fit.leverage, r, say("Leverage", "杠杆值"), scaled, say("Influence", "影响")),
@@ -86,7 +75,7 @@ def diagnostic_plots(fit: "LinearFit") -> Any:
     return figure
 
 
-def profile_plot(result: "BoxCox", ax: Any) -> Any:
+def profile_plot(result: Any, ax: Any) -> Any:
     ax = _axes(ax, say("Power λ", "幂 λ"), say("Log-likelihood", "对数似然"))
     lower, upper = np.clip(result.interval, -5, 5)
     powers = np.linspace(min(-2, lower - 0.5), max(2, upper + 0.5), 161)
@@ -96,7 +85,7 @@ def profile_plot(result: "BoxCox", ax: Any) -> Any:
     return ax
 
 
-def path_plot(path: "RidgePath", ax: Any) -> Any:
+def path_plot(path: Any, ax: Any) -> Any:
     label = say("Slope per standard deviation", "每个标准差的斜率")
     ax = _axes(ax, say("Penalty λ", "惩罚参数 λ"), label, xscale="log")
     d, order = path.design, np.argsort(path.penalties)
@@ -113,7 +102,7 @@ def path_plot(path: "RidgePath", ax: Any) -> Any:
     return ax
 
 
-def validation_plot(fit: "RidgeCV", ax: Any) -> Any:
+def validation_plot(fit: Any, ax: Any) -> Any:
     label = say("Cross-validated MSE", "交叉验证的均方误差")
     ax = _axes(ax, say("Penalty λ", "惩罚参数 λ"), label, xscale="log", yscale="log")
     order = np.argsort(fit.penalties)
@@ -124,7 +113,7 @@ def validation_plot(fit: "RidgeCV", ax: Any) -> Any:
     return ax
 
 
-def loss_plot(run: "Descent", ax: Any) -> Any:
+def loss_plot(run: Any, ax: Any) -> Any:
     ax = _axes(
         ax, say("Step", "迭代次数"), say("Loss above its minimum", "损失与最小值之差"), yscale="log"
     )

@@ -1,35 +1,13 @@
 """What every fitted linear model has, however its coefficients were found."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from statlib._base.design import Design
-from statlib._base.display import Named, Report, Table, dropped_note
-from statlib.text import say
-
-
-def frame(values: Any, columns: Sequence[str], index: Any = None) -> Any:
-    """A data frame with these columns. pandas is loaded only now."""
-    import pandas as pd
-
-    return pd.DataFrame(np.array(values).T, index, _heading(tuple(columns)).view(), copy=False)
-
-
-@lru_cache
-def _heading(columns: tuple[str, ...]) -> Any:
-    """Making an index of strings takes pandas as long as a small fit takes us."""
-    import pandas as pd
-
-    return pd.Index(columns)
-
-
-def coefficient_table(names: Sequence[str], coef: Any) -> Table:
-    """The estimates alone."""
-    return Table(names, {say("estimate", "估计值"): coef})
+from statlib._base.display import Named, Report
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -66,7 +44,7 @@ class Fit(Report):
     @property
     def y(self) -> np.ndarray:
         """The response, in the rows used."""
-        return self.design.y
+        return self.design.y.copy()
 
     @cached_property
     def residuals(self) -> np.ndarray:
@@ -85,11 +63,3 @@ class Fit(Report):
     def _line(self, X: np.ndarray) -> np.ndarray:
         coef = np.where(np.isnan(self.coef), 0, self.coef)  # an aliased column contributes nothing
         return coef[0] + X @ coef[1:] if self.design.intercept else X @ coef
-
-    def _notes(self) -> list[str]:
-        n_weightless = len(self.design.used) - self.n - self.n_dropped
-        note = say(
-            f"Rows of weight 0 left out: {n_weightless}.",
-            f"已略去 {n_weightless} 行权重为 0 的数据。",
-        )
-        return [dropped_note(self.n_dropped), note if n_weightless else ""]

@@ -1,0 +1,38 @@
+"""The singular value decomposition that ridge regression stands on."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from statlib.regression._qr import ALIASED, Problem
+
+
+class Spectrum:
+    """Z = U diag(d) V', found from the small triangle of its QR. U is kept only as U'y."""
+
+    def __init__(self, X: np.ndarray, y: np.ndarray, intercept: bool, standardise: bool) -> None:
+        self.problem = problem = Problem(X, y, intercept, quick=True)
+        k, n = intercept, len(y)  # the slopes begin at column k
+        R, z = problem.R[k:n, k:-1], problem.R[k:n, -1]
+        spread = np.hypot.reduce(R, axis=0, initial=0)
+        self.constant = spread <= ALIASED * problem.lengths[k:-1]
+        self.scale = np.where(self.constant, np.inf, spread / np.sqrt(n) if standardise else 1)
+        U, d, Vt = np.linalg.svd(R / self.scale, full_matrices=False)
+        # A direction is real if it stands clear of the rounding in the columns that make it.
+        noise = ALIASED * abs(Vt) @ (problem.lengths[k:-1] / self.scale)
+        real = d > np.maximum(noise, 1e-15 * d.max(initial=0))
+        self.d, self.V, self.Uty = d[real], Vt[real].T, (z @ U)[real]
+        self.unexplained = np.sum((z - U[:, real] @ self.Uty) ** 2)
+
+    def in_own_units(self, b: np.ndarray) -> np.ndarray:
+        """Rows of slopes for Z, as rows of coefficients for X."""
+        slopes, centre = b / self.scale, self.problem.centre
+        if not self.problem.intercept:
+            return slopes
+        return np.column_stack([centre[-1] - slopes @ centre[1:-1], slopes])
+
+    def blocks(self) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        """U and the centred y, a few rows at a time."""
+        to_U = self.V / self.scale[:, None] / self.d
+        for A in self.problem.blocks():
+            yield A[:, self.problem.intercept : -1] @ to_U, A[:, -1]
