@@ -19,14 +19,14 @@ DEFAULT = Path(__file__).parents[1] / "notebooks" / "exercises" / "04-least-squa
 # The first verdict on an exercise is the slowest: it also runs the sealed solution.
 STOPWATCH = """
 import time
-seconds, ask = {}, hw._practise
+seconds, ask = {}, hw._mode.question
 
-def timed(name, namespace):
+def timed(question, namespace):
     wall, cpu = time.perf_counter(), time.process_time()
-    ask(name, namespace)
-    seconds[name] = (time.perf_counter() - wall, time.process_time() - cpu)
+    ask(question, namespace)
+    seconds[question.name] = (time.perf_counter() - wall, time.process_time() - cpu)
 
-hw._practise = timed
+hw._mode.question = timed
 """
 
 

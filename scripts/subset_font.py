@@ -8,7 +8,7 @@ import sys
 
 from fontTools import subset
 
-from statlib.course.figures import FONT
+from statlib.palette import FONT
 
 gb2312 = "".join(
     bytes([row, cell]).decode("gb2312", errors="ignore")

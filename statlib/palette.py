@@ -1,4 +1,8 @@
-"""The colours of every figure, from Okabe and Ito's colour-blind-safe palette."""
+"""The font of every figure, and its colours, from Okabe and Ito's colour-blind-safe palette."""
+
+from pathlib import Path
+
+FONT = Path(__file__).parent / "course" / "fonts" / "NotoSansSC-subset.ttf"  # has Chinese
 
 DATA = "#7a7a7a"  # grey: what was observed
 ESTIMATE = "#0072b2"  # blue: what was computed from it

@@ -1,12 +1,15 @@
 """The reader's language: every label and message in the course goes through `say`."""
 
 import os
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 
 LANGUAGES = ("en", "zh")
 SETTING = "STATLIB_LANG"  # the language that a process starts in; set it for a child process
+HAN = "\u3400-\u9fff"  # the Chinese characters, as a range for a regular expression
+CHINESE = re.compile(f"[{HAN}]")
 
 # A notebook's choice must outlast its cell and reach every thread, so it is not in the context.
 _everywhere = "zh" if os.environ.get(SETTING, "").lower().startswith("zh") else "en"

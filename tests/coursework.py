@@ -1,4 +1,4 @@
-"""Small notebooks for the tests of `statlib.course`, and a grader's way of running them."""
+"""Small notebooks for the tests of `statlib.course`, and the marks that they earn."""
 
 import json
 
@@ -6,8 +6,9 @@ import nbformat
 
 from statlib.course.answers.capture import request_for
 from statlib.course.notebook.cells import execute
+from statlib.course.practice.browser import run_student
 from statlib.course.solution.follow_through import mark_all
-from statlib.course.solution.recorder import Recorder, solve
+from statlib.course.solution.runs import solve
 
 SETUP = """import numpy as np
 from statlib import say
@@ -38,13 +39,10 @@ def graded(teacher, student, who="s1"):
     """The marks that the `student` cells earn against the `teacher` cells."""
     teacher = [SETUP, *teacher]
     solution = over_the_wire(solve(teacher, who))
-    namespace = {}
-    with Recorder(request=over_the_wire(request_for(solution))) as recorder:
-        for cell in [SETUP, *student]:
-            recorder.history.append(cell)
-            execute(cell, namespace)
-        answers = over_the_wire(recorder.answers(namespace))
-    return mark_all(solution, answers, teacher)
+    *before, last = SETUP, *student
+    answers, _, error = run_student(over_the_wire(request_for(solution)), before, last)
+    assert error is None
+    return mark_all(solution, over_the_wire(answers), teacher)
 
 
 def judged(right, given, arguments="", before=""):

@@ -8,9 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from statlib.text import say
+from statlib.text import HAN, say
 
-HAN = "\u3400-\u9fff"
 # Chinese is written without spaces, so each of its characters counts as a word.
 WORD = re.compile(rf"[^\W\d_{HAN}]+(?:'[^\W\d_{HAN}]+)*|[{HAN}]")
 MAX_ENTRIES = 100_000_000

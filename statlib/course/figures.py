@@ -1,17 +1,14 @@
 """One look for the book's figures, legible on a phone and in either language."""
 
 from functools import cache
-from pathlib import Path
 
 from IPython import get_ipython
 from matplotlib import font_manager, rcsetup, style
 from matplotlib.axes import Axes
 
-from statlib.palette import BROKEN, DATA, ESTIMATE, SERIES, TRUTH
+from statlib.palette import BROKEN, DATA, ESTIMATE, FONT, SERIES, TRUTH
 
 __all__ = ["BROKEN", "DATA", "ESTIMATE", "SERIES", "TRUTH", "label", "use_book_style"]
-
-FONT = Path(__file__).parent / "fonts" / "NotoSansSC-subset.ttf"
 
 
 @cache

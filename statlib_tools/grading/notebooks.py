@@ -6,13 +6,12 @@ from typing import Any
 
 from charset_normalizer import from_bytes
 
-from statlib.text import say
+from statlib.text import CHINESE, say
 from statlib_tools.grading.messages import Cell
 
 MOST_CELLS = 2000
 MOST_TEXT = 5_000_000  # characters of code and prose; outputs do not count
 PICTURES = ("image/png", "image/jpeg", "image/gif")
-CHINESE = re.compile(r"[一-鿿]")
 
 
 class Unreadable(ValueError):
@@ -96,13 +95,6 @@ def written_in(cells: list[Cell]) -> str:
     """The language of the prose. Formulas and names are Latin in either, hence the low bar."""
     prose = text_of(cells, "markdown")
     return "zh" if len(CHINESE.findall(prose)) > 0.15 * len(re.findall(r"\w", prose)) else "en"
-
-
-def asked_in(source: str) -> list[str]:
-    """The questions that a cell calls. By pattern, because the cell may not be valid Python."""
-    return re.findall(
-        r"""(?m)^[^#\n]{0,500}?\.question\(\s*(?:name\s*=\s*)?["'](\w+)["']""", source
-    )
 
 
 def assignment_names(cells: list[Cell]) -> list[str]:

@@ -5,7 +5,7 @@ from pathlib import Path, PurePosixPath, PureWindowsPath
 from typing import Any
 
 from statlib.course import AssignmentError
-from statlib.course.notebook.cells import declared_files
+from statlib.course.notebook.cells import asked_in, declared_files
 from statlib.course.notebook.editions import languages_of
 from statlib.course.notebook.markers import split
 from statlib.text import LANGUAGES, language, say
@@ -52,7 +52,7 @@ class Source:
         for cell in self.notebook["cells"]:
             other = set(LANGUAGES).intersection(cell["metadata"].get("tags", [])) - {spoken}
             if cell["cell_type"] == "code":
-                names = notebooks.asked_in(cell["source"])
+                names = asked_in(cell["source"])
                 found |= dict.fromkeys(names, (prompt, secret))
                 secret = "" if names else secret
             elif not (other and bilingual):

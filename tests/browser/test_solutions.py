@@ -10,7 +10,7 @@ from chromium import visit
 from statlib.course.handout.seal import unseal
 from statlib.course.practice.exercise import exercise_sheet
 from statlib.course.practice.tutor import draw_id
-from statlib.course.solution.recorder import solve
+from statlib.course.solution.runs import solve
 from statlib_tools.paths import BOOK
 
 pytestmark = pytest.mark.slow

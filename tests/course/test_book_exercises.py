@@ -9,7 +9,7 @@ from statlib.course.handout.copies import copy_for_marks
 from statlib.course.marking.mark import mark
 from statlib.course.notebook.markers import split
 from statlib.course.practice.exercise import practice_copy
-from statlib.course.solution.recorder import solve
+from statlib.course.solution.runs import solve
 from statlib_tools.publish.author.exercise_audit import problems
 
 FOLDER = Path(__file__).parents[2] / "notebooks" / "exercises"

@@ -16,7 +16,7 @@ from statlib.course.notebook.cells import code_cells
 from statlib.course.practice.browser import attempt
 from statlib.course.practice.exercise import exercise_sheet, practice_copy
 from statlib.course.practice.progress import Progress, show_progress
-from statlib.course.solution.recorder import solve
+from statlib.course.solution.runs import solve
 
 DATA = 'x = hw.rng("sample").normal(size=30)'
 MEAN = hidden("mean = x.mean()  # hush") + 'hw.question("mean", points=2{})'

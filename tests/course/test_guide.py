@@ -10,7 +10,7 @@ from coursework import run
 from statlib.course.handout.copies import copy_for_marks
 from statlib.course.marking.mark import mark
 from statlib.course.notebook.cells import code_cells
-from statlib.course.solution.recorder import solve
+from statlib.course.solution.runs import solve
 
 GUIDE = Path(__file__).parents[2] / "docs" / "authors" / "exercises.md"
 

@@ -10,7 +10,7 @@ from statlib.course import AssignmentError
 from statlib.course.answers.values import decode, describe, encode
 from statlib.course.marking.mark import mark
 from statlib.course.practice.verdicts import verdict_html
-from statlib.course.solution.recorder import solve
+from statlib.course.solution.runs import solve
 from statlib.text import speaking
 
 PANDAS = "import pandas as pd"
@@ -303,7 +303,7 @@ def test_derivations(given, mistake):
         ('a = 1; hw.question("a", target=2, se=0.1)', "does not earn full marks"),
         ('a = "d"; hw.question("a", choices="abc")', "Choose from"),
         ('a = 1; hw.question("a", mistakes=[2])', "write mistakes"),
-        ("1 / 0", "cell 2 fails: ZeroDivisionError"),
+        ("1 / 0", "cell 2 of the solution fails: ZeroDivisionError"),
         ("a = 1", "no hw.question"),
     ],
 )

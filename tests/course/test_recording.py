@@ -10,7 +10,8 @@ from coursework import SETUP, graded
 
 from statlib.course.answers.capture import request_for
 from statlib.course.notebook.cells import declared_files, execute
-from statlib.course.solution.recorder import Recorder, solve
+from statlib.course.solution.recorder import AnswerRecorder
+from statlib.course.solution.runs import solve
 from statlib.course.solution.variants import stream
 
 DATA = 'x = hw.rng("sample").normal(size=30)'
@@ -42,7 +43,7 @@ def test_the_students_process_learns_no_expected_value():
 
 
 def test_the_id_that_the_student_typed_is_reported():
-    with Recorder(request=request_for(solve([SETUP, *TEACHER], "007"))) as recorder:
+    with AnswerRecorder(request_for(solve([SETUP, *TEACHER], "007"))) as recorder:
         execute(SETUP.replace("True", "True, student=7"), {})
     assert recorder.declared == {"name": "hw1", "student": "7"}
 
@@ -110,6 +111,6 @@ def test_work_done_with_an_accepted_value_is_right(arguments, own):
 def test_a_figure_reaches_the_teacher_as_a_picture():
     cell = 'from matplotlib.figure import Figure\nax = Figure().subplots()\nhw.question("ax")'
     namespace = {}
-    with Recorder(request=request_for(solve([SETUP, cell]))) as recorder:
+    with AnswerRecorder(request_for(solve([SETUP, cell]))) as recorder:
         execute(f"{SETUP}\n{cell}", namespace)
     assert base64.b64decode(recorder.answers(namespace)["ax"]["png"]).startswith(b"\x89PNG")

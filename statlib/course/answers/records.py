@@ -129,9 +129,9 @@ class Solution(Variant):
 
     files: list[str]  # those that students receive
     keys: dict[str, Key]
-    seconds: NotRequired[list[float]]  # the processor time of each code cell
+    seconds: list[float]  # the processor time of each code cell
     # For each function replaced by a student's, the calls that its `returned` lacks.
-    unknown_calls: NotRequired[dict[str, dict[str, list[Value]]]]
+    unknown_calls: dict[str, dict[str, list[Value]]]
 
 
 class Request(Variant):

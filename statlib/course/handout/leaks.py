@@ -9,7 +9,7 @@ from statlib.course.handout.seal import Sealed
 from statlib.course.notebook.cells import calls, keyword, question_calls, statements
 from statlib.course.notebook.dataflow import builds_on, names_bound, names_read, sources_of
 from statlib.course.notebook.markers import split
-from statlib.course.solution.recorder import solve
+from statlib.course.solution.runs import solve
 from statlib.text import say
 
 

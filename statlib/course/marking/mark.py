@@ -1,6 +1,5 @@
 """The one marking function, shared by practice, the browser and the grader."""
 
-import html
 import re
 
 from statlib.course.answers.records import BLANK, Answer, Key, Mark, Status, Value
@@ -8,22 +7,6 @@ from statlib.course.answers.values import describe
 from statlib.course.marking.containers import compare, items_of, plain
 from statlib.course.marking.faults import Fault, differs, wrong_type
 from statlib.text import say
-
-
-def as_html(message: str) -> str:
-    r"""A message as HTML: all of it is escaped; backticks mark code, and dollars TeX.
-
-    >>> print(as_html("`a<b` costs $5, and $x^2$ too"))
-    <code>a&lt;b</code> costs $5, and <span class="math">\(x^2\)</span> too
-    """
-
-    def marked_up(found: re.Match[str]) -> str:
-        if found[1]:
-            return f"<code>{found[1]}</code>"
-        return rf'<span class="math">\({found[2] or found[3]}\)</span>'
-
-    pattern = r"`([^`]+)`|\$\$([^$]+)\$\$|\$([^\s$](?:[^$`]*[^\s$`])?)\$(?!\d)"
-    return re.sub(pattern, marked_up, html.escape(message))
 
 
 def mark(key: Key, answer: Answer | None) -> Mark:

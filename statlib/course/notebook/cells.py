@@ -96,6 +96,12 @@ def question_calls(source: str) -> list[tuple[str, ast.Call]]:
     return found
 
 
+def asked_in(source: str) -> list[str]:
+    """The names that `question_calls` finds, in text that anyone wrote and that may not parse."""
+    call = r"""(?m)^[^#\n]{0,500}?\.question\(\s*(?:name\s*=\s*)?["'](\w+)["']"""
+    return re.findall(call, source)
+
+
 def declared_files(cells: Sequence[str]) -> list[str]:
     """The `files` of the assignment, read without running it."""
     lists = [keyword(call, "files") for cell in cells for call in calls(cell, "Assignment")]
@@ -111,18 +117,26 @@ def declared_files(cells: Sequence[str]) -> list[str]:
     return [files] if isinstance(files, str) else list(files)
 
 
+def segment(source: str, node: ast.expr) -> str:
+    data = source.encode()
+    return data[_span(data, node)].decode(errors="replace")
+
+
 def rewrite(source: str, edits: Sequence[tuple[ast.expr, str]]) -> str:
     """The source with each node replaced by new text. The nodes must not overlap."""
-    data = source.encode()  # ast counts columns in UTF-8 bytes
-    starts = [0]
-    for line in data.splitlines(keepends=True):
-        starts.append(starts[-1] + len(line))
+    data = source.encode()
     for node, text in sorted(edits, key=lambda e: (e[0].lineno, e[0].col_offset), reverse=True):
-        assert node.end_lineno is not None and node.end_col_offset is not None
-        begin = starts[node.lineno - 1] + node.col_offset
-        end = starts[node.end_lineno - 1] + node.end_col_offset
-        data = data[:begin] + text.encode() + data[end:]
+        span = _span(data, node)
+        data = data[: span.start] + text.encode() + data[span.stop :]
     return data.decode()
+
+
+def _span(data: bytes, node: ast.expr) -> slice:
+    """Where a node stands in the UTF-8 bytes of its source, in which `ast` counts columns."""
+    assert node.end_lineno is not None and node.end_col_offset is not None
+    lengths = [len(line) for line in data.splitlines(keepends=True)]
+    start = sum(lengths[: node.lineno - 1]) + node.col_offset
+    return slice(start, sum(lengths[: node.end_lineno - 1]) + node.end_col_offset)
 
 
 def execute(source: str, namespace: dict[str, Any], filename: str = "<cell>") -> object:

@@ -9,7 +9,7 @@ import copy
 import re
 from typing import TYPE_CHECKING
 
-from statlib.course.notebook.cells import Notebook
+from statlib.course.notebook.cells import Notebook, rewrite, segment, statements
 from statlib.text import LANGUAGES
 
 if TYPE_CHECKING:
@@ -60,41 +60,16 @@ def one_literal(source: str, language: str) -> str:
     >>> one_literal('ax.set(xlabel=sl.say("hour", "小时"))', "zh")
     'ax.set(xlabel="小时")'
     """
-    if "say" not in source:
-        return source
-    # IPython's %magics and !commands are not Python: comment them out, keeping every position.
-    for candidate in source, re.sub(r"(?m)^(\s*)[%!]", r"\1#", source):
-        try:
-            tree = ast.parse(candidate)
-            break
-        except SyntaxError:
-            continue
-    else:
-        return source
-
-    text = source.encode()  # ast counts columns in bytes
-    starts = [0]
-    for line in text.splitlines(keepends=True):
-        starts.append(starts[-1] + len(line))
-
-    def span(node: ast.expr) -> slice:
-        last = starts[(node.end_lineno or 1) - 1] + (node.end_col_offset or 0)
-        return slice(starts[node.lineno - 1] + node.col_offset, last)
-
-    def rewritten(node: ast.AST, whole: slice) -> bytes:
-        pieces, position = [], whole.start
-        for call, wording in sorted(_calls(node, language), key=lambda c: span(c[0]).start):
+    edits: list[tuple[ast.expr, str]] = []
+    for statement in statements(source) if "say" in source else []:
+        for call, wording in _calls(statement, language):
             # Before Python 3.12, positions inside an f-string can be wrong.
-            if not re.fullmatch(rb"(?s)(\w+\.)*say\(.*\)", text[span(call)]):
-                continue
-            literal = rewritten(wording, span(wording))
-            if b"\n" in literal or not isinstance(wording, ast.Constant | ast.JoinedStr | ast.Name):
-                literal = b"(" + literal + b")"
-            pieces += [text[position : span(call).start], literal]
-            position = span(call).stop
-        return b"".join([*pieces, text[position : whole.stop]])
-
-    return rewritten(tree, slice(0, len(text))).decode()
+            if re.fullmatch(r"(?s)(\w+\.)*say\(.*\)", segment(source, call)):
+                text = segment(source, wording)
+                if "\n" in text or not isinstance(wording, ast.Constant | ast.JoinedStr | ast.Name):
+                    text = f"({text})"
+                edits.append((call, one_literal(text, language)))
+    return rewrite(source, edits)
 
 
 def _calls(node: ast.AST, language: str) -> list[tuple[ast.Call, ast.expr]]:

@@ -2,19 +2,21 @@
 
 import io
 import traceback
+from collections.abc import Sequence
 from contextlib import redirect_stderr, redirect_stdout
 from dataclasses import asdict
 from functools import lru_cache
 from typing import Any, TypedDict
 
 from statlib.course.answers.capture import request_for
-from statlib.course.answers.records import Solution
+from statlib.course.answers.records import Answer, Request, Solution
 from statlib.course.handout.seal import unseal
 from statlib.course.notebook.cells import execute
 from statlib.course.practice.tutor import draw_id, in_practice, is_solved
 from statlib.course.practice.verdicts import verdict_html
 from statlib.course.solution.follow_through import mark_all
-from statlib.course.solution.recorder import Recorder, quietly, solve, without_show
+from statlib.course.solution.recorder import AnswerRecorder
+from statlib.course.solution.runs import quietly, solve, without_show
 from statlib.text import say, speaking
 
 MAX_OUTPUT = 20_000
@@ -41,21 +43,10 @@ def attempt(setup: str, sealed: str, code: str, draw: int = 0, language: str = "
     with speaking(language):
         cells = unseal(sealed)["cells"]
         solution = solution_for(sealed, draw, language)
-        namespace: dict[str, Any] = {"__name__": "__main__", "display": print}
-        printed, error = _Limited(), None
-        with Recorder(request=request_for(solution) | {"pictures": False}) as recorder:
-            recorder.history += [setup, code]
-            with quietly(), redirect_stdout(printed), redirect_stderr(printed):
-                execute(setup, namespace)
-                try:
-                    if (shown := execute(without_show(code), namespace, "<answer>")) is not None:
-                        print(shown)
-                except (Exception, SystemExit) as raised:
-                    error = _explain(raised)
-                answers = recorder.answers(namespace)
+        answers, output, error = run_student(request_for(solution), [setup], code)
         marks = {n: in_practice(m) for n, m in mark_all(solution, answers, cells).items()}
         return {
-            "output": printed.getvalue(),
+            "output": output,
             "error": error,
             "solved": all(map(is_solved, marks.values())),
             "points": sum(m.points or 0 for m in marks.values()),
@@ -63,6 +54,26 @@ def attempt(setup: str, sealed: str, code: str, draw: int = 0, language: str = "
             "html": "".join(verdict_html(name, m) for name, m in marks.items()),
             "marks": [{"name": name} | asdict(m) for name, m in marks.items()],
         }
+
+
+def run_student(
+    request: Request, setup: Sequence[str], code: str
+) -> tuple[dict[str, Answer], str, str | None]:
+    """The answers that `code` gives after the `setup` cells, what it prints, and how it fails."""
+    namespace: dict[str, Any] = {"__name__": "__main__", "display": print}
+    printed, error = _Limited(), None
+    recorder = AnswerRecorder(request | {"pictures": False})
+    with recorder, quietly(), redirect_stdout(printed), redirect_stderr(printed):
+        for cell in setup:
+            recorder.history.append(cell)
+            execute(cell, namespace)
+        recorder.history.append(code)
+        try:
+            if (shown := execute(without_show(code), namespace, "<answer>")) is not None:
+                print(shown)
+        except (Exception, SystemExit) as raised:
+            error = _explain(raised)
+        return recorder.answers(namespace), printed.getvalue(), error
 
 
 class _Limited(io.StringIO):

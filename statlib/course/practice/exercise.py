@@ -25,7 +25,7 @@ from statlib.course.notebook.editions import edition
 from statlib.course.notebook.markers import split, without_markers
 from statlib.course.practice.browser import attempt, solution_for
 from statlib.course.practice.tutor import draw_id
-from statlib.course.solution.recorder import solve
+from statlib.course.solution.runs import solve
 from statlib.text import language as current_language
 from statlib.text import say, speaking
 

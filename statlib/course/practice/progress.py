@@ -8,6 +8,7 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from urllib.parse import quote
 
+from statlib._base.files import write_whole
 from statlib.course.practice.verdicts import show
 from statlib.text import say
 
@@ -34,12 +35,8 @@ class Progress:
         return folder() / f"{quote(chapter, safe='')}.json"
 
     def save(self) -> None:
-        path = self.path(self.chapter)
         with suppress(OSError):  # on a read-only account the verdicts still work
-            path.parent.mkdir(parents=True, exist_ok=True)
-            draft = path.with_suffix(f".{os.getpid()}")
-            draft.write_text(json.dumps(asdict(self)), encoding="utf-8")
-            draft.replace(path)
+            write_whole(self.path(self.chapter), json.dumps(asdict(self)).encode())
 
     def done(self) -> int:
         return sum(set(questions) <= set(self.solved) for questions in self.exercises)

@@ -1,17 +1,24 @@
-"""Verdicts and hints in a student's own notebook, from the solutions sealed into it."""
+"""What `Assignment` does in a notebook that a person is running: verdicts, hints and progress."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
+
 from statlib.course.answers.capture import take
-from statlib.course.answers.records import Key, Mark, Solution, Value
-from statlib.course.handout.seal import Sealed
+from statlib.course.answers.records import Answer, Key, Mark, Question, Solution
+from statlib.course.handout.seal import Sealed, unseal
 from statlib.course.marking.mark import mark
-from statlib.course.practice.verdicts import show_mark, show_markdown
+from statlib.course.practice.progress import load, show_progress
+from statlib.course.practice.remarks import show_form, show_key
+from statlib.course.practice.verdicts import show_mark, show_markdown, show_note
 from statlib.course.solution.follow_through import mark_all
-from statlib.course.solution.recorder import solve
+from statlib.course.solution.keys import listed, make_key
+from statlib.course.solution.recorder import TEACHER, Mode
+from statlib.course.solution.runs import solve
+from statlib.course.solution.variants import stream
 from statlib.text import say
 
 
@@ -37,49 +44,95 @@ def in_practice(outcome: Mark) -> Mark:
     return outcome
 
 
-class Tutor:
-    """Marks the questions that a copy can check, and remembers which hints were given."""
+class Tutor(Mode):
+    """The mode outside a recorder. One copy may mix sealed questions with closed ones."""
 
-    def __init__(self) -> None:
-        self.sealed: dict[str, Sealed] = {}
-        self.hints: dict[str, list[str]] = {}
-        self._solutions: dict[tuple, Solution] = {}
-        self._answers: dict[str, Value] = {}
+    def __init__(self, name: str, variants: bool, student: str | None, practice: bool) -> None:
+        self._name, self._variants, self._student = name, variants, student
+        self._progress = load(name) if practice else None
+        self._sealed: dict[str, Sealed] = {}
+        self._solutions: dict[tuple[str, ...], Solution] = {}
+        self._answers: dict[str, Answer] = {}
+        self._hints: dict[str, list[str]] = {}
         self._hints_given: Counter[str] = Counter()
 
-    def key(self, name: str, student: str) -> Key:
-        entry = self.sealed[name]
-        return entry.get("key") or self._solution(entry["cells"], student)["keys"][name]
+    def unseal(self, sealed: str) -> None:
+        self._sealed = unseal(sealed)
+        if self._progress:
+            groups = (tuple(entry["questions"]) for entry in self._sealed.values())
+            self._progress.exercises = [list(group) for group in dict.fromkeys(groups)]
+            self._progress.save()
 
-    def _solution(self, cells: list[str], student: str) -> Solution:
-        run = (student, *cells)
-        if run not in self._solutions:
+    def rng(self, name: str) -> np.random.Generator:
+        return stream(self._name, self._whose_numbers(), name)
+
+    def _whose_numbers(self) -> str:
+        if not self._variants:
+            return ""
+        if self._progress:
+            return draw_id(self._progress.draw)
+        if self._student == "":
+            raise ValueError(
+                say(
+                    'Your numbers depend on your student id. Type it into student="" in '
+                    "Assignment(...), and run that cell again.",
+                    '你的数据取决于学号。请把学号填入 Assignment(...) 的 student=""，'
+                    "再重新运行该单元格。",
+                )
+            )
+        return self._student or TEACHER
+
+    def question(self, question: Question, namespace: Mapping[str, Any]) -> None:
+        name, history = question.name, namespace.get("_ih", ())
+        if name in self._sealed:
+            self._give_verdict(name, namespace, history)
+            return
+        self._hints[name] = listed(question.hints)
+        if question.form is not None:
+            show_form(question, namespace)
+        else:
+            rng = self.rng(f"inputs of {name}")
+            show_key(make_key(question, namespace.get(name), rng, history))
+
+    def _key(self, name: str) -> Key:
+        entry = self._sealed[name]
+        return entry.get("key") or self._solve(entry["cells"])["keys"][name]
+
+    def _solve(self, cells: list[str]) -> Solution:
+        student = self._whose_numbers()
+        if (run := (student, *cells)) not in self._solutions:
             self._solutions[run] = solve(cells, student)
         return self._solutions[run]
 
-    def check(
-        self, name: str, student: str, namespace: Mapping[str, Any], history: Sequence[str]
-    ) -> Mark:
-        """Show the verdict and, for each new wrong answer, one more hint."""
-        key = self.key(name, student)
-        answer = take(key, namespace, history, self.sealed)
+    def _give_verdict(
+        self, name: str, namespace: Mapping[str, Any], history: Sequence[str]
+    ) -> None:
+        """Show the mark and, for each new wrong answer, one more hint."""
+        key, entry = self._key(name), self._sealed[name]
+        answer = take(key, namespace, history, self._sealed)
         is_new = answer != self._answers.get(name)
         self._answers[name] = answer
         outcome = mark(key, answer)
-        if outcome.status != "right" and (cells := self.sealed[name].get("cells")):
-            outcome = mark_all(self._solution(cells, student), self._answers, cells)[name]
-        outcome = in_practice(outcome)
-        show_mark(name, outcome)
-        self.hints[name] = key["hints"]
+        if outcome.status != "right" and "cells" in entry:
+            outcome = mark_all(self._solve(entry["cells"]), self._answers, entry["cells"])[name]
+        show_mark(name, in_practice(outcome))
         stuck = outcome.status in ("wrong", "partial") and outcome.mistake != "blank"
-        if stuck and not (is_new and self.next_hint(name)) and "worked" in self.sealed[name]:
+        if stuck and not (is_new and self._next_hint(name)) and "worked" in entry:
             call = f'`hw.hint("{name}")`'
             show_markdown(say(f"For more help, run {call}.", f"需要更多帮助，请运行 {call}。"))
-        return outcome
+        if self._progress and is_solved(outcome) and name not in self._progress.solved:
+            self._progress.solved.append(name)
+            self._progress.save()
 
-    def next_hint(self, name: str) -> bool:
+    def hint(self, name: str) -> None:
+        # A student may pass the variable, perhaps an array, in place of its name.
+        if not (isinstance(name, str) and self._next_hint(name)):
+            self.solution(name)
+
+    def _next_hint(self, name: str) -> bool:
         """Show the next hint, if one is left."""
-        hints, given = self.hints.get(name, []), self._hints_given[name]
+        hints = self._key(name)["hints"] if name in self._sealed else self._hints.get(name, [])
+        given = self._hints_given[name]
         if given >= len(hints):
             return False
         self._hints_given[name] += 1
@@ -87,15 +140,41 @@ class Tutor:
         show_markdown(say(f"**Hint {count}.** ", f"**提示 {count}**：") + hints[given])
         return True
 
-    def show_worked(self, name: str) -> None:
-        entry = self.sealed.get(name, {})
-        if "worked" not in entry:
-            show_markdown(
-                say(
-                    "This copy holds no further help for this question.",
-                    "这份副本里没有本题的更多提示或解答。",
-                )
+    def solution(self, name: str) -> None:
+        names = self._sealed | self._hints
+        if not (isinstance(name, str) and name in names):
+            listing = ", ".join(names)
+            _note(
+                f"Give a question's name in quotes, after running its cell. So far: {listing}",
+                f"请先运行题目所在的单元格，再给出带引号的题目名。目前有：{listing}",
             )
+        elif "worked" in (entry := self._sealed.get(name, {})):
+            heading = say("Worked solution", "详细解答")
+            show_markdown(f"**{heading}**\n\n{entry['worked']}\n\n```python\n{entry['code']}\n```")
+        else:
+            _note(
+                "This copy holds no further help for this question.",
+                "这份副本里没有本题的更多提示或解答。",
+            )
+
+    def fresh(self, draw: int | None) -> None:
+        if not (self._progress and self._variants):
+            _note("The numbers in this assignment are fixed.", "这份作业的数据是固定的。")
             return
-        heading = say("Worked solution", "详细解答")
-        show_markdown(f"**{heading}**\n\n{entry['worked']}\n\n```python\n{entry['code']}\n```")
+        self._progress.draw = self._progress.draw + 1 if draw is None else int(draw)
+        self._progress.save()
+        if draw is None:
+            _note(
+                "New numbers are drawn. Run an exercise's cell to see them.",
+                "已换一组数据。重新运行习题的单元格即可看到。",
+            )
+
+    def progress(self) -> None:
+        if self._progress:
+            show_progress(self._progress)
+        else:
+            _note("Progress is kept in practice copies only.", "只有练习副本才记录进度。")
+
+
+def _note(en: str, zh: str) -> None:
+    show_note("note", "", say(en, zh))

@@ -3,12 +3,13 @@
 from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import Final
 
-from statlib.course.answers.records import Answer, Key, Mark, Solution
+from statlib.course.answers.records import Answer, Asked, Mark, Solution
 from statlib.course.errors import AssignmentError
 from statlib.course.marking.mark import mark
 from statlib.course.notebook.cells import question_calls, statements
-from statlib.course.notebook.dataflow import builds_on, names_bound
-from statlib.course.solution.recorder import active, solve
+from statlib.course.notebook.dataflow import builds_on, names_bound, sources_of
+from statlib.course.solution.recorder import active
+from statlib.course.solution.runs import solve
 from statlib.text import say
 
 Rerun = Callable[[list[str], dict[str, Answer]], Solution | None]
@@ -28,11 +29,7 @@ def mark_all(
     """Mark every question, with follow-through credit. `cells` is the teacher's code."""
     keys = solution["keys"]
     marks = {name: mark(key, answers.get(name)) for name, key in keys.items()}
-    lost = [
-        n
-        for n, m in marks.items()
-        if m.status in ("wrong", "partial") and m.mistake not in UNUSABLE
-    ]
+    lost = [name for name, given in marks.items() if is_slip(given.status, given.mistake)]
     # A rounded or simulated value is right, yet later work done with it differs from ours.
     inexact = [
         name
@@ -66,7 +63,32 @@ def mark_all(
     return marks
 
 
-def can_carry(key: Key, answer: Answer) -> bool:
+def is_slip(status: str, mistake: str | None) -> bool:
+    """Whether a mark is for an answer that lost points, yet that later work could use."""
+    return status in ("wrong", "partial") and mistake not in UNUSABLE
+
+
+def built_on_functions(
+    questions: Mapping[str, Asked],
+    slips: Mapping[str, Answer],
+    teacher: Sequence[str],
+    student: Sequence[str],
+) -> tuple[list[str], dict[str, Answer]]:
+    """The slips that both notebooks compute with a wrong function, and the answers behind them.
+
+    Before those are carried, the caller runs the student's functions to fill in "returned".
+    """
+    functions = {name for name in slips if questions[name]["kind"] == "function"}
+    if not functions:
+        return [], {}
+    ours, theirs = builds_on(teacher), sources_of(student)
+    later = [name for name in slips if functions & ours.get(name, set()) & theirs.get(name, set())]
+    behind = slips.keys() & {source for name in later for source in ours[name]}
+    carried = {name: slips[name] for name in behind if can_carry(questions[name], slips[name])}
+    return later, carried | {name: slips[name] | {"returned": {}} for name in behind & functions}
+
+
+def can_carry(key: Asked, answer: Answer) -> bool:
     """A function can be carried once it is known what it "returned" for the later calls."""
     return key["kind"] in CARRIED or key["kind"] == "function" and "returned" in answer
 

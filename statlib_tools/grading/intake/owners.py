@@ -6,6 +6,7 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 
+from statlib.course.notebook.cells import asked_in
 from statlib.course.solution.variants import folded
 from statlib_tools.grading import notebooks
 from statlib_tools.grading.intake.archives import Upload
@@ -134,7 +135,7 @@ def other_assignment(cells: list[Cell], name: str, questions: Collection[str]) -
         return "" if name in names else names[0]
     code = notebooks.text_of(cells, "code")
     assigned = re.findall(r"(?m)^[ \t]*+(?:def (\w+)|([\w, ]{1,200})=)", code)
-    known = {*notebooks.asked_in(code), *re.findall(r"\w+", " ".join(map(" ".join, assigned)))}
+    known = {*asked_in(code), *re.findall(r"\w+", " ".join(map(" ".join, assigned)))}
     return "" if known.intersection(questions) else "?"
 
 

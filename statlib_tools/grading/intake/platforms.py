@@ -6,6 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime
 
+from statlib.text import HAN
 from statlib_tools.grading.intake.archives import NOTEBOOK, Upload
 
 CANVAS = re.compile(
@@ -17,7 +18,7 @@ BLACKBOARD = re.compile(
     r"(?P<before>.+)_(?:attempt|尝试)_(?P<time>\d{4}(?:-\d\d){5})(?P<rest>[_.].*)"
 )
 CHAOXING = re.compile(
-    r"(?P<id>[A-Za-z]*\d{5,}[A-Za-z\d]*|\d+(?=-[一-鿿·]{2,4}$))-(?P<name>[^\W\d_].*)"
+    rf"(?P<id>[A-Za-z]*\d{{5,}}[A-Za-z\d]*|\d+(?=-[{HAN}·]{{2,4}}$))-(?P<name>[^\W\d_].*)"
 )
 COPY_NUMBER = re.compile(r"\s*[(（](\d{1,3})[)）]$")
 

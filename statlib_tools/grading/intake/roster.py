@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from statlib.course.solution.variants import folded
-from statlib.text import say
+from statlib.text import HAN, say
 from statlib_tools.grading.intake.platforms import Sender
 
 # Headings, in order of preference, with spaces and punctuation removed.
@@ -86,7 +86,10 @@ class Roster:
 
     def named_in(self, text: str) -> Person | None:
         """The one person whose id, or else whose name, is a part of a file's name."""
-        pieces = {*re.split(r"[\s_+()（）-]+", folded(text)), *re.findall(r"\d{4,}|[一-鿿]+", text)}
+        pieces = {
+            *re.split(r"[\s_+()（）-]+", folded(text)),
+            *re.findall(rf"\d{{4,}}|[{HAN}]+", text),
+        }
         by_id = [self.only("student", piece) for piece in pieces if len(piece) > 2]
         by_name = [self.by_name(piece) for piece in {text, *pieces}]
         for found in (by_id, by_name):

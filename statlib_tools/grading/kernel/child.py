@@ -7,7 +7,7 @@ import sys
 
 from statlib.course import AssignmentError
 from statlib.course.answers.records import Answer, Request
-from statlib.course.solution.recorder import Recorder
+from statlib.course.solution.recorder import AnswerRecorder
 from statlib.text import set_language
 from statlib_tools.grading.kernel.marker import Marker
 from statlib_tools.grading.kernel.shell import OutOfTime, Shell, interruptible, seed_everything
@@ -47,7 +47,7 @@ class Student:
 
     def __init__(self, shell: Shell, request: Request, seed: str) -> None:
         self.shell = shell
-        self.recorder = Recorder(request=request).__enter__()
+        self.recorder = AnswerRecorder(request).__enter__()
         self.sent: dict[str, Answer] = {}
         seed_everything(seed)
         # A pool with a process for each core of a large machine would pass the limit.

@@ -3,7 +3,6 @@
 It is a child like any other, so an answer that takes forever to compare can be stopped.
 """
 
-import time
 from dataclasses import asdict
 from typing import cast
 
@@ -13,7 +12,7 @@ from statlib.course.answers.records import BLANK, MANUAL, Answer, Key, Mark, Sol
 from statlib.course.answers.values import decode, describe
 from statlib.course.marking.mark import mark
 from statlib.course.solution.follow_through import mark_all, substituting
-from statlib.course.solution.recorder import Recorder
+from statlib.course.solution.runs import CellFailed, record
 from statlib.text import language, say
 from statlib_tools.grading.kernel.shell import OutOfTime, Shell, interruptible, seed_everything
 from statlib_tools.grading.messages import Calls, CellError, ComputedMark, Marks, Posed
@@ -73,15 +72,11 @@ class Marker:
     ) -> Solution:
         self.shell.reset()
         seed_everything(seed)
-        seconds = []
-        with Recorder(student, replace=replace) as recorder:
-            for number, cell in enumerate(cells, 1):
-                recorder.history.append(cell)
-                started = time.process_time()
-                if error := self.shell.run(cell, show=False)["error"]:
-                    raise AssignmentError(failure(number, error))
-                seconds.append(time.process_time() - started)
-        return recorder.solution() | {"seconds": seconds}
+        return record(cells, self._run_cell, student, replace)
+
+    def _run_cell(self, cell: str) -> None:
+        if error := self.shell.run(cell, show=False)["error"]:
+            raise failure(error)
 
     def solution(self, student: str) -> Solution:
         solution = self.latest.get(language())
@@ -118,7 +113,7 @@ class Marker:
                 solution = self._run(substituting(self.cells, replace), student, replace)
         except (AssignmentError, OutOfTime):
             return {}
-        return solution.get("unknown_calls", {})
+        return solution["unknown_calls"]
 
     def mark(self, student: str, answers: dict[str, Answer], alone: bool = False) -> Marks | None:
         """Marks for all questions, or only for those answered; None if that took too long."""
@@ -139,21 +134,15 @@ class Marker:
             return None
 
 
-def failure(number: int, error: CellError) -> str:
+def failure(error: CellError) -> Exception:
     if "stopped" in error:
-        return say(
-            f"Code cell {number} of the solution does not finish.",
-            f"参考解答的第 {number} 个代码单元格未能运行结束。",
-        )
+        return CellFailed(say("it does not finish.", "未能运行结束。"))
     if error["type"] == "AssignmentError":
-        return error["text"]
+        return AssignmentError(error["text"])
     cause = f"{error['type']}: {error['text']}"
     if error["type"] in ("FileNotFoundError", "PermissionError"):
         cause += say(
             " Only the files named in Assignment(..., files=[...]) are there, by relative paths.",
             " 只能读取 Assignment(..., files=[...]) 中列出的文件，且须使用相对路径。",
         )
-    return say(
-        f"Code cell {number} of the solution fails: {cause}",
-        f"参考解答的第 {number} 个代码单元格出错：{cause}",
-    )
+    return CellFailed(cause)

@@ -12,9 +12,8 @@ from matplotlib.pyplot import close, get_fignums
 from matplotlib.pyplot import figure as numbered
 from PIL import Image
 
-from statlib_tools.paths import LIBRARY
+from statlib.palette import FONT
 
-OUR_CHINESE_FONT = LIBRARY / "course" / "fonts" / "NotoSansSC-subset.ttf"
 CHINESE_FONTS = {
     *("SimHei", "SimSun", "KaiTi", "FangSong", "Microsoft YaHei", "DengXian"),
     *("Arial Unicode MS", "PingFang SC", "Heiti TC", "Songti SC", "STHeiti"),
@@ -50,7 +49,7 @@ def stand_in_for_the_students_computer() -> None:
     matplotlib.use = lambda *args, **kwargs: None
     fonts = font_manager.fontManager.ttflist
     for name in CHINESE_FONTS.difference(font.name for font in fonts):
-        fonts.append(font_manager.FontEntry(str(OUR_CHINESE_FONT), name=name, size="scalable"))
+        fonts.append(font_manager.FontEntry(str(FONT), name=name, size="scalable"))
 
 
 stand_in_for_the_students_computer()

@@ -14,8 +14,8 @@ from typing import Any
 
 from statlib.course import AssignmentError
 from statlib.course.answers.records import BLANK, Answer, Request, Solution
-from statlib.course.notebook.dataflow import builds_on, sources_of
-from statlib.course.solution.follow_through import CARRIED, UNUSABLE
+from statlib.course.notebook.dataflow import builds_on
+from statlib.course.solution.follow_through import built_on_functions, is_slip
 from statlib.text import language, say
 from statlib_tools.grading import notebooks
 from statlib_tools.grading.messages import (
@@ -159,20 +159,9 @@ class Grader:
     ) -> Marks | None:
         """Follow-through credit for answers computed with the student's own wrong function."""
         questions, student = run.request["questions"], run.task.student
-        lost = {
-            name
-            for name, given in marks.items()
-            if given["status"] in ("wrong", "partial") and given["mistake"] not in UNUSABLE
-        }
-        functions = {name for name in lost if questions[name]["kind"] == "function"}
-        if not functions:
-            return marks
-        ours = builds_on(self.plan.code)
-        theirs = sources_of(notebooks.sources(run.task.cells, "code"))
-        later = [n for n in lost if functions & ours.get(n, set()) & theirs.get(n, set())]
-        slips = lost & {source for name in later for source in ours[name]}
-        carried = {n: answers[n] for n in slips if questions[n]["kind"] in CARRIED}
-        carried |= {n: answers[n] | {"returned": {}} for n in slips & functions}
+        slips = {n: answers[n] for n, m in marks.items() if is_slip(m["status"], m["mistake"])}
+        code = notebooks.sources(run.task.cells, "code")
+        later, carried = built_on_functions(questions, slips, self.plan.code, code)
 
         def unknown_calls() -> Calls:
             return marker.ask("calls", seconds, student=student, replace=carried)

@@ -9,10 +9,10 @@ from typing import Any, cast
 
 from statlib.course.answers.records import Answer, Request
 from statlib.course.handout.copies import written_answers
-from statlib.course.notebook.cells import statements
+from statlib.course.notebook.cells import asked_in, statements
 from statlib.course.notebook.dataflow import names_bound
 from statlib_tools.grading.messages import CellError, Step, StepName, Task
-from statlib_tools.grading.notebooks import asked_in, text_of, writable
+from statlib_tools.grading.notebooks import text_of, writable
 from statlib_tools.grading.sandbox.processes import Stopped, Template
 
 MOST_STOPS = 10  # cells of one notebook that may be stopped before the teacher is asked

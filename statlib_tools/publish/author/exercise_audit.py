@@ -10,10 +10,10 @@ from statlib.course.marking.mark import mark
 from statlib.course.notebook.cells import Notebook, calls
 from statlib.course.practice.browser import attempt, solution_for
 from statlib.course.practice.exercise import Exercise, exercise_sheet
+from statlib.text import CHINESE
 
 AUTO_CHECKED = 12
 DRAWS = range(4)
-CHINESE = re.compile("[\u4e00-\u9fff]")
 MYST = re.compile(r"\{(eq|ref|numref|doc|cite|prf:\w+)\}[`\s]|^:::", re.M)
 
 

@@ -13,8 +13,8 @@ from pypdf import PdfReader, PdfWriter
 from pypdf.constants import PageLabelStyle
 from pypdf.generic import ArrayObject, NameObject
 
+from statlib.palette import FONT
 from statlib.text import language, say, speaking
-from statlib_tools.paths import LIBRARY
 from statlib_tools.publish.book import offers
 from statlib_tools.publish.book.contents import TITLE, Book, Page
 from statlib_tools.publish.browser import assets
@@ -22,7 +22,6 @@ from statlib_tools.publish.downloads import chromium
 
 SCREEN_ONLY = ("index", "downloads", "reference")
 PRINT = assets.THEME / "print"
-CHINESE_FONT = LIBRARY / "course" / "fonts" / "NotoSansSC-subset.ttf"  # if the system has none
 
 # pypdf warns when a copy has more objects than the original, which is no fault.
 logging.getLogger("pypdf._writer").setLevel(logging.ERROR)
@@ -82,7 +81,7 @@ class _Volume:
 
     def __init__(self, tab: Tab, url: str, solutions: bool) -> None:
         self.tab, self.url, self.solutions = tab, url, solutions
-        tab.route(f"{url}chinese.ttf", lambda route: route.fulfill(path=CHINESE_FONT))
+        tab.route(f"{url}chinese.ttf", lambda route: route.fulfill(path=FONT))
 
     def write(self, body: list[tuple[Page, str, str]], path: Path) -> None:
         self._show(pages=body)

@@ -5,7 +5,6 @@ query. The theme therefore looks for a Chinese query in the passages themselves 
 """
 
 import json
-import re
 import shutil
 import subprocess
 import sys
@@ -14,6 +13,7 @@ from pathlib import Path
 from docutils import nodes
 from sphinx.application import Sphinx
 
+from statlib.text import CHINESE
 from statlib_tools.publish.book.contents import location
 from statlib_tools.publish.errors import BookError
 from statlib_tools.publish.extension.state import all_facts
@@ -61,7 +61,7 @@ def write_index(app: Sphinx, error: Exception | None) -> None:
     for unused in [*folder.glob("*-ui.*"), *folder.glob("*-highlight.*")]:
         unused.unlink()
     pages = (_notes(app, docname).read_text(encoding="utf-8") for docname in all_facts(app.env))
-    chinese = [page for page in pages if re.search("[\u4e00-\u9fff]", page)]
+    chinese = [page for page in pages if CHINESE.search(page)]
     (folder / "chinese.json").write_text(f"[{','.join(chinese)}]", encoding="utf-8")
 
 
