@@ -7,6 +7,7 @@ import pytest
 
 from statlib.course.handout.copies import copy_for_marks
 from statlib.course.marking.mark import mark
+from statlib.course.notebook.cells import asked_in, code_cells, question_calls
 from statlib.course.notebook.markers import split
 from statlib.course.practice.exercise import practice_copy
 from statlib.course.solution.runs import solve
@@ -42,6 +43,12 @@ def test_it_can_be_set_for_marks_and_copied_for_practice(path):
         text = "\n".join(cell["source"] for cell in given["cells"])
         assert not [secret for secret in [*worked, *messages, "SOLUTION"] if secret in text]
     assert all(mark(key, None).points == 0 for key in solution["keys"].values())
+
+
+@each_notebook
+def test_the_pattern_finds_the_questions_that_the_syntax_tree_finds(path):
+    for cell in code_cells(nbformat.read(path, 4)):
+        assert asked_in(cell) == [name for name, _ in question_calls(cell)]
 
 
 @pytest.mark.parametrize(

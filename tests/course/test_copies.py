@@ -5,7 +5,7 @@ from pathlib import Path
 
 import nbformat
 import pytest
-from coursework import graded, hidden, notebook, run
+from coursework import SETUP, graded, hidden, notebook, run
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -15,6 +15,7 @@ from statlib.course.handout.seal import unseal
 from statlib.course.notebook.cells import code_cells
 from statlib.course.practice.browser import attempt
 from statlib.course.practice.exercise import exercise_sheet, practice_copy
+from statlib.course.practice.needs import libraries_needed
 from statlib.course.practice.progress import Progress, show_progress
 from statlib.course.solution.runs import solve
 
@@ -256,21 +257,48 @@ def test_the_browser_has_the_notebooks_numbers_and_verdicts(book):
     assert not broken["solved"]
 
 
+NEEDS = {
+    "import statistics; a = statistics.mean([1, 2])": [],
+    "a = sl.distributions.Normal().cdf(1)": [],
+    "a = sl.ols([1, 2, 3, 4], [1, 3, 2, 6]).coef": [],
+    "a = 1\ndef unused(): import scipy": [],
+    "import sympy; a = sympy.Symbol('x')": ["sympy"],
+    "a = sl.proof.vector('y', 3)": ["sympy"],
+    "import sympy; from scipy import stats; a = 1": ["sympy", "scipy"],
+    "a = __import__('scipy').__name__": ["scipy"],
+    "a = len(sl.datasets.load('cars'))": ["pandas"],
+    "import matplotlib.pyplot as plt; a = plt.figure()": ["matplotlib"],
+}
+
+
+@pytest.mark.slow
+def test_an_exercise_needs_what_its_solution_cannot_run_without():
+    cells = [f'{line}\nhw.question("a")' for line in NEEDS]
+    found = libraries_needed(f"{SETUP}\nimport statlib as sl", *cells)
+    assert dict(zip(NEEDS, found, strict=True)) == NEEDS
+
+
 @pytest.mark.parametrize(
-    ("line", "needs"),
+    ("written", "shown"),
     [
-        ("sl.distributions", []),
-        ("import statistics, sympy", ["sympy"]),
-        ("from scipy import stats", ["scipy"]),
-        ("sl.ols", ["scipy"]),
-        ("from statlib import t_test", ["scipy"]),
-        ("sl.datasets.load", ["pandas"]),
+        ("(x, *, k=2)", None),
+        ("(x, a=1)", None),
+        ("(x, /, *rest, centre=np.mean, **options)", None),
+        ("(x: np.ndarray) -> float", None),
+        ("(x, a=2 * scale, *, b=scale)", "(x, a=..., *, b=...)"),
     ],
 )
-def test_what_an_exercise_needs_is_recognised(line, needs):
-    from statlib.course.practice.exercise import _needs
+def test_a_blank_function_keeps_its_signature(written, shown, capsys):
+    question = hidden(f"def f{written}:\n    return x") + 'hw.question("f", inputs=[3])'
+    cells = code_cells(released(hidden("scale = 7"), question))
+    assert f"def f{shown or written}:\n    ..." in cells[2]
+    run(cells)
+    assert "does not return anything yet" in capsys.readouterr().out
 
-    assert sorted(_needs(line)) == needs
+
+def test_a_hint_asked_for_by_variable_and_not_by_name_is_explained(book, capsys):
+    run([*code_cells(practice_copy(book, "en")), "hw.hint(y)", "hw.solution(y)"])
+    assert capsys.readouterr().out.count("name in quotes") == 2
 
 
 def test_a_whole_homework_from_release_to_marks():

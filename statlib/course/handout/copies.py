@@ -18,7 +18,7 @@ from statlib.course.notebook.cells import (
     source_of,
 )
 from statlib.course.notebook.editions import edition
-from statlib.course.notebook.markers import split
+from statlib.course.notebook.markers import hidden_names, split
 from statlib.text import language as current_language
 from statlib.text import say, speaking
 
@@ -47,7 +47,7 @@ def copy_for_marks(
         in_markdown = check_secrets(code, solutions[0]["keys"])
         opened = opened_for_practice(code, solutions, shared=student is None)
         placeholders = _placeholders(notebook, in_markdown)
-        cells = []
+        hidden, cells = hidden_names(code), []
         for index, cell in enumerate(notebook["cells"]):
             source = source_of(cell)
             if cell["cell_type"] != "code":
@@ -56,7 +56,7 @@ def copy_for_marks(
                 cells += [_text_cell(cell, text)] if text.strip() else []
                 continue
             cells += [new_cell("markdown", text) for text in placeholders.get(index, [])]
-            source = starter(source, solutions, for_marks=True)
+            source = starter(source, solutions, hidden, for_marks=True)
             if calls(source, "Assignment"):
                 asks = student is None and solutions[0]["variants"]
                 source = setup_cell(source, {"student": "" if asks else student}, opened, language)

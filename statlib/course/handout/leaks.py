@@ -6,9 +6,9 @@ from collections.abc import Mapping, Sequence
 from statlib.course.answers.records import Key, Solution
 from statlib.course.errors import AssignmentError
 from statlib.course.handout.seal import Sealed
-from statlib.course.notebook.cells import calls, keyword, question_calls, statements
+from statlib.course.notebook.cells import calls, keyword, question_calls
 from statlib.course.notebook.dataflow import builds_on, names_bound, names_read, sources_of
-from statlib.course.notebook.markers import split
+from statlib.course.notebook.markers import visibility
 from statlib.course.solution.runs import solve
 from statlib.text import say
 
@@ -18,7 +18,7 @@ def check_secrets(code: Sequence[str], keys: Mapping[str, Key]) -> set[str]:
     hidden: set[str] = set()
     bound: set[str] = set()
     for cell in code:
-        for statement, public in _visibility(cell):
+        for statement, public in visibility(cell):
             bound |= names_bound(statement)
             if not public:
                 hidden |= names_bound(statement)
@@ -52,15 +52,6 @@ def check_secrets(code: Sequence[str], keys: Mapping[str, Key]) -> set[str]:
     return {name for name in asked if name not in bound}
 
 
-def _visibility(cell: str) -> list[tuple[ast.stmt, bool]]:
-    """Each statement of a cell, and whether all of it lies outside the solution blocks."""
-    secret = {p.first + i for p in split(cell) if p.secret for i in range(p.text.count("\n") + 1)}
-    return [
-        (statement, secret.isdisjoint(range(statement.lineno, (statement.end_lineno or 0) + 1)))
-        for statement in statements(cell)
-    ]
-
-
 def _mistake_in_sight(name: str) -> AssignmentError:
     return AssignmentError(
         say(
@@ -88,7 +79,7 @@ def opened_for_practice(
     program = []
     for cell in code:
         asked = {call.lineno: name for name, call in question_calls(cell)}
-        for statement, public in _visibility(cell):
+        for statement, public in visibility(cell):
             names = names_bound(statement)
             wanted = names & needed or public and isinstance(statement, ast.Import | ast.ImportFrom)
             wanted = wanted or public and bool(calls(ast.unparse(statement), "Assignment"))

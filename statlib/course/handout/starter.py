@@ -2,7 +2,7 @@
 
 import ast
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Set
 from typing import Any, Final
 
 from statlib.course.answers.records import Key, Solution
@@ -29,11 +29,13 @@ def literal(value: Any) -> str:
     return json.dumps(value, ensure_ascii=False) if isinstance(value, str | list) else repr(value)
 
 
-def starter(source: str, solutions: Sequence[Solution], for_marks: bool = False) -> str:
-    """The cell without its solution."""
+def starter(
+    source: str, solutions: Sequence[Solution], hidden: Set[str], for_marks: bool = False
+) -> str:
+    """The cell without its solution. `hidden` are the variables that the copy lacks."""
     kinds = {name: key["kind"] for name, key in solutions[0]["keys"].items()}
     public = public_calls(source, solutions, for_marks)
-    cell = blanked(public, kinds)
+    cell = blanked(public, kinds, hidden)
     still_asked = {name for name, _ in question_calls(cell)}
     # A call that stood inside a solution block is still needed, after the blank.
     lost = [ast.unparse(call) for name, call in question_calls(public) if name not in still_asked]

@@ -1,16 +1,17 @@
 """Solution markers: finding the blocks they fence, and leaving blanks in their place."""
 
 import ast
+import copy
 import difflib
 import re
 import textwrap
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Set
 from typing import NamedTuple
 
 from statlib.course.errors import AssignmentError
 from statlib.course.notebook.cells import statements
-from statlib.course.notebook.dataflow import names_bound
+from statlib.course.notebook.dataflow import names_bound, names_read
 from statlib.text import say
 
 MARKER = re.compile(r"\s*(?:#+|<!--)\s*(BEGIN|END)\s+SOLUTION\s*(?:#*|-->)\s*", re.I)
@@ -92,26 +93,58 @@ def without_markers(source: str) -> str:
     return "\n".join(piece.text for piece in split(source))
 
 
-def blanked(source: str, kinds: Mapping[str, str]) -> str:
+def visibility(cell: str) -> list[tuple[ast.stmt, bool]]:
+    """Each statement of a cell, and whether all of it lies outside the solution blocks."""
+    secret = {p.first + i for p in split(cell) if p.secret for i in range(p.text.count("\n") + 1)}
+    return [
+        (statement, secret.isdisjoint(range(statement.lineno, (statement.end_lineno or 0) + 1)))
+        for statement in statements(cell)
+    ]
+
+
+def hidden_names(cells: Iterable[str]) -> set[str]:
+    """The variables that only solution blocks set, and that a student's copy therefore lacks."""
+    seen = [(names_bound(line), public) for cell in cells for line, public in visibility(cell)]
+    shown = {name for names, public in seen if public for name in names}
+    return {name for names, _ in seen for name in names} - shown
+
+
+def blanked(source: str, kinds: Mapping[str, str], hidden: Set[str]) -> str:
     """A code cell with a blank for each answer in its solution blocks.
 
-    >>> print(blanked("### BEGIN SOLUTION\\ns = 3\\nm = s / 2\\n### END SOLUTION", {"m": "number"}))
+    >>> cell = "### BEGIN SOLUTION\\ns = 3\\nm = s / 2\\n### END SOLUTION"
+    >>> print(blanked(cell, {"m": "number"}, {"s", "m"}))
     # Your answer
     m = ...
     """
-    return "\n".join(_blank(p.text, kinds) if p.secret else p.text for p in split(source))
+    return "\n".join(_blank(p.text, kinds, hidden) if p.secret else p.text for p in split(source))
 
 
-def _blank(block: str, kinds: Mapping[str, str]) -> str:
+def _blank(block: str, kinds: Mapping[str, str], hidden: Set[str]) -> str:
     code = [line for line in block.split("\n") if line.strip() and not line.strip().startswith("#")]
     indent = code[0][: len(code[0]) - len(code[0].lstrip())] if code else ""
     blanks: dict[str, str] = {}
     for statement in [] if indent else statements(block):
         for name in (name for name in kinds if name in names_bound(statement)):
-            if isinstance(statement, ast.FunctionDef) and not statement.args.defaults:
-                arguments = ", ".join(argument.arg for argument in statement.args.args)
-                blanks[name] = f"def {name}({arguments}):\n    ..."
+            if isinstance(statement, ast.FunctionDef):
+                blanks[name] = f"{_signature(statement, hidden)}\n    ..."
             else:
                 blanks[name] = f'{name} = """..."""' if kinds[name] == "text" else f"{name} = ..."
     lines = [say("# Your answer", "# 在此作答"), *(blanks.values() or ["..."])]
     return textwrap.indent("\n".join(lines), indent)
+
+
+def _signature(function: ast.FunctionDef, hidden: Set[str]) -> str:
+    """A function's `def` line. A default or annotation that uses a hidden name is a blank too."""
+
+    def shown(node: ast.expr) -> ast.expr:
+        return ast.Constant(...) if names_read(node) & hidden else node
+
+    arguments = copy.deepcopy(function.args)
+    arguments.defaults = [shown(default) for default in arguments.defaults]
+    arguments.kw_defaults = [default and shown(default) for default in arguments.kw_defaults]
+    for argument in ast.walk(arguments):
+        if isinstance(argument, ast.arg):
+            argument.annotation = argument.annotation and shown(argument.annotation)
+    returns = f" -> {ast.unparse(shown(function.returns))}" if function.returns else ""
+    return f"def {function.name}({ast.unparse(arguments)}){returns}:"

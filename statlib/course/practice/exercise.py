@@ -4,8 +4,6 @@ The notebook is a title, a setup cell, and then exercises. Each begins at a "## 
 one code cell, and needs nothing but the setup, so it can run alone in a reader's browser.
 """
 
-import ast
-import sys
 from typing import Any, TypedDict
 
 from statlib.course.answers.records import MANUAL
@@ -15,22 +13,20 @@ from statlib.course.handout.starter import public_calls, setup_cell, starter
 from statlib.course.notebook.cells import (
     Notebook,
     calls,
+    code_cells,
     new_cell,
     new_notebook,
-    nodes,
     question_calls,
     source_of,
 )
 from statlib.course.notebook.editions import edition
-from statlib.course.notebook.markers import split, without_markers
+from statlib.course.notebook.markers import hidden_names, split, without_markers
 from statlib.course.practice.browser import attempt, solution_for
+from statlib.course.practice.needs import IN_BROWSER, libraries_needed
 from statlib.course.practice.tutor import draw_id
 from statlib.course.solution.runs import solve
 from statlib.text import language as current_language
 from statlib.text import say, speaking
-
-IN_BROWSER = {"numpy", "sympy", "mpmath"}
-LIGHT = ("course", "proof", "datasets", "distributions", "text", "say", "set_language")
 
 
 class Exercise(TypedDict):
@@ -46,7 +42,7 @@ class Exercise(TypedDict):
     points: float
     auto: bool  # no question needs a person to mark it
     fresh: bool  # it can be tried again with new numbers
-    needs: list[str]  # the libraries that it uses besides NumPy
+    needs: list[str]  # SymPy if it uses it, and the first library that the browser lacks
     browser: bool  # the browser has them all
     sealed: str  # its `Sealed`, packed
 
@@ -70,7 +66,9 @@ def exercise_sheet(notebook: Notebook, language: str = "en") -> Sheet:
         sections[-1].append(cell)
     with speaking(language):
         title, intro, _, setup = _parts(sections[0])
-        exercises = [_exercise(setup, section) for section in sections[1:]]
+        parts = [_parts(section) for section in sections[1:]]
+        needs = libraries_needed(*code_cells(notebook))  # bilingual, so both editions share it
+        exercises = [_exercise(setup, *own, need) for own, need in zip(parts, needs, strict=True)]
     if not exercises:
         raise AssignmentError('Begin each exercise with a Markdown cell headed "## ".')
     name = solution_for(exercises[0]["sealed"], 0, language)["name"]
@@ -90,19 +88,19 @@ def _parts(section: list[Any]) -> tuple[str, str, str, str]:
     return heading.lstrip("# "), text.strip(), secret, code[0]
 
 
-def _exercise(setup: str, section: list[Any]) -> Exercise:
-    title, prompt, worked, code = _parts(section)
+def _exercise(
+    setup: str, title: str, prompt: str, worked: str, code: str, needs: list[str]
+) -> Exercise:
     try:
         solutions = [solve([setup, code], draw_id(draw)) for draw in (0, 1)]
     except AssignmentError as error:
         raise AssignmentError(f"Exercise {title!r}, run alone after the setup: {error}") from error
     keys = solutions[0]["keys"]
-    needs = _needs(setup, code)
     shown = without_markers(public_calls(code, solutions))
     contents = Sealed(
         cells=[setup, code], title=title, worked=worked, code=shown, questions=[*keys]
     )
-    sealed, blank = seal(contents), starter(code, solutions)
+    sealed, blank = seal(contents), starter(code, solutions, hidden_names([code]))
     return {
         "id": question_calls(code)[0][0],
         "title": title,
@@ -116,37 +114,10 @@ def _exercise(setup: str, section: list[Any]) -> Exercise:
         "points": sum(key["points"] for key in keys.values()),
         "auto": all(key["kind"] not in MANUAL for key in keys.values()),
         "fresh": solutions[0]["variants"] and bool(calls(code, "rng")),
-        "needs": sorted(needs - {"numpy"}),
-        "browser": needs <= IN_BROWSER,
+        "needs": needs,
+        "browser": set(needs) <= IN_BROWSER,
         "sealed": sealed,
     }
-
-
-def _needs(*cells: str) -> set[str]:
-    """The libraries that code imports, itself or through statlib."""
-    modules = set()
-    for node in (node for cell in cells for node in nodes(cell)):
-        match node:
-            case ast.Import(names):
-                modules |= {alias.name for alias in names}
-            case ast.ImportFrom(str(module), names):
-                modules |= {f"{module}.{alias.name}" for alias in names}
-            case ast.Attribute(ast.Name("sl" | "statlib"), name):
-                modules.add(f"statlib.{name}")
-            case ast.Attribute(ast.Attribute(attr="datasets") | ast.Name("datasets"), "load"):
-                modules.add("pandas")
-    return {_library(module) for module in modules} - set(sys.stdlib_module_names) - {"statlib"}
-
-
-def _library(module: str) -> str:
-    package, *inner = module.split(".")
-    if package != "statlib" or not inner:
-        return package
-    if inner[-1] in ("load", "read_table"):
-        return "pandas"
-    if "figures" in inner:
-        return "matplotlib"
-    return "sympy" if inner[0] == "proof" else package if inner[0] in LIGHT else "scipy"
 
 
 def practice_copy(notebook: Notebook, language: str = "en") -> dict[str, Any]:

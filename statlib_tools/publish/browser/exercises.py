@@ -5,7 +5,8 @@ import re
 from pathlib import Path
 
 from statlib.course.notebook.cells import Notebook
-from statlib.course.practice.exercise import IN_BROWSER, Exercise, Sheet
+from statlib.course.practice.exercise import Exercise, Sheet
+from statlib.course.practice.needs import IN_BROWSER
 from statlib.text import language, say
 from statlib_tools.publish.browser.files import TEMPLATES, add_file
 

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from statlib._base.files import write_whole
-from statlib.course.practice.exercise import IN_BROWSER
+from statlib.course.practice.needs import IN_BROWSER
 from statlib_tools.packing import zipped
 from statlib_tools.publish.browser.files import CACHE, HERE, fingerprint
 from statlib_tools.publish.errors import BookError
