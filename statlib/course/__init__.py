@@ -9,7 +9,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from statlib.course.assignment import Assignment
-from statlib.course.errors import AssignmentError
+from statlib.course.notebook.cells import AssignmentError
 from statlib.course.solution.keys import Mistake
 
 if TYPE_CHECKING:

@@ -4,9 +4,8 @@ import ast
 from collections.abc import Mapping, Sequence
 
 from statlib.course.answers.records import Key, Solution
-from statlib.course.errors import AssignmentError
 from statlib.course.handout.seal import Sealed
-from statlib.course.notebook.cells import calls, keyword, question_calls
+from statlib.course.notebook.cells import AssignmentError, calls, keyword, question_calls
 from statlib.course.notebook.dataflow import builds_on, names_bound, names_read, sources_of
 from statlib.course.notebook.markers import visibility
 from statlib.course.solution.runs import solve

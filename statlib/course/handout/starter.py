@@ -6,9 +6,9 @@ from collections.abc import Mapping, Sequence, Set
 from typing import Any, Final
 
 from statlib.course.answers.records import Key, Solution
-from statlib.course.errors import AssignmentError
 from statlib.course.handout.seal import Sealed, seal
 from statlib.course.notebook.cells import (
+    AssignmentError,
     called_name,
     calls,
     keyword,

@@ -6,12 +6,15 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
 from typing import Any
 
-from statlib.course.errors import AssignmentError
 from statlib.text import say
 
 Notebook = Mapping[str, Any]
 
 MAGIC = re.compile(r"^([ \t]*)(?:%time (?=\S)|(?:[\w, ]+=\s*)?(?:%{1,2}[A-Za-z]|!(?!=)).*)", re.M)
+
+
+class AssignmentError(ValueError):
+    """Something is wrong with the assignment itself, not with a student's answer."""
 
 
 def source_of(cell: Mapping[str, Any]) -> str:

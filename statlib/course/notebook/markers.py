@@ -9,8 +9,7 @@ import unicodedata
 from collections.abc import Iterable, Mapping, Set
 from typing import NamedTuple
 
-from statlib.course.errors import AssignmentError
-from statlib.course.notebook.cells import statements
+from statlib.course.notebook.cells import AssignmentError, statements
 from statlib.course.notebook.dataflow import names_bound, names_read
 from statlib.text import say
 

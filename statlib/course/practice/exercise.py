@@ -7,10 +7,10 @@ one code cell, and needs nothing but the setup, so it can run alone in a reader'
 from typing import Any, TypedDict
 
 from statlib.course.answers.records import MANUAL
-from statlib.course.errors import AssignmentError
 from statlib.course.handout.seal import Sealed, seal, unseal
 from statlib.course.handout.starter import public_calls, setup_cell, starter
 from statlib.course.notebook.cells import (
+    AssignmentError,
     Notebook,
     calls,
     code_cells,

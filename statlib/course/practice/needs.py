@@ -5,7 +5,7 @@ import subprocess
 import sys
 from functools import lru_cache
 
-from statlib.course.errors import AssignmentError
+from statlib.course.notebook.cells import AssignmentError
 from statlib.course.practice.tutor import draw_id
 from statlib.course.solution.runs import solve
 

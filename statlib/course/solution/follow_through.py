@@ -4,9 +4,8 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import Final
 
 from statlib.course.answers.records import Answer, Asked, Mark, Solution
-from statlib.course.errors import AssignmentError
 from statlib.course.marking.mark import mark
-from statlib.course.notebook.cells import question_calls, statements
+from statlib.course.notebook.cells import AssignmentError, question_calls, statements
 from statlib.course.notebook.dataflow import builds_on, names_bound, sources_of
 from statlib.course.solution.recorder import active
 from statlib.course.solution.runs import solve

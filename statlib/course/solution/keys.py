@@ -9,9 +9,9 @@ import numpy as np
 from statlib.course.answers.capture import capture
 from statlib.course.answers.records import MANUAL, Key, KnownMistake, Question, Value
 from statlib.course.answers.values import as_array, decode, encode
-from statlib.course.errors import AssignmentError
 from statlib.course.marking.mark import mark
 from statlib.course.marking.numeric import DOUBTFUL, FLOOR, SUBTRACTED
+from statlib.course.notebook.cells import AssignmentError
 from statlib.course.solution.tiny import CANCELS, PROBABILITY, RESULT, origin
 from statlib.text import say
 

@@ -20,7 +20,7 @@ from statlib.course.answers.records import (
     Variant,
 )
 from statlib.course.answers.values import decode, encode, with_picture
-from statlib.course.errors import AssignmentError
+from statlib.course.notebook.cells import AssignmentError
 from statlib.course.notebook.forbidden import forbidden_uses
 from statlib.course.solution.keys import make_key, refusal
 from statlib.course.solution.variants import stream

@@ -10,8 +10,7 @@ from contextlib import ExitStack, contextmanager, redirect_stdout
 from typing import Any
 
 from statlib.course.answers.records import Answer, Solution
-from statlib.course.errors import AssignmentError
-from statlib.course.notebook.cells import Notebook, code_cells, execute
+from statlib.course.notebook.cells import AssignmentError, Notebook, code_cells, execute
 from statlib.course.solution.recorder import TEACHER, KeyRecorder
 from statlib.text import say
 

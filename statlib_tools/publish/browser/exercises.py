@@ -71,9 +71,9 @@ def _words() -> dict[str, str]:
         ),
         "fresh": say("Here are new numbers.", "已换成一组新数据。"),
         "library": say(
-            "This page has NumPy and SymPy only. For SciPy, pandas, Matplotlib or statlib's "
-            "ready-made methods, download your work and go on in JupyterLab.",
-            "本页只能使用 NumPy 和 SymPy。若要用 SciPy、pandas、Matplotlib 或 statlib 现成的方法，"
+            "This page has NumPy and SymPy only. For SciPy, pandas or Matplotlib, "
+            "download your work and go on in JupyterLab.",
+            "本页只能使用 NumPy 和 SymPy。若要用 SciPy、pandas 或 Matplotlib，"
             "请下载作答，在 JupyterLab 中继续。",
         ),
         "pinned": say(
