@@ -1,10 +1,12 @@
 """The regression methods beside their peers: python benchmarks/regression.py [WORD ...]
 
 Given words, it runs only the tasks whose names contain one. Each side computes the same outputs.
+A cell holds our CPU time and, in brackets, the fastest peer's time over ours.
 """
 
 import sys
 import tracemalloc
+from collections import defaultdict
 from operator import attrgetter
 
 from timing import fresh_python, print_table, race  # isort: skip
@@ -20,6 +22,8 @@ from statsmodels.stats.outliers_influence import variance_inflation_factor
 import statlib as sl
 
 SIZES = [(30, 3), (10_000, 10), (1_000_000, 20)]
+# The others run at the largest size only if they are named, which keeps a run to two minutes.
+LARGE = {"OLS", "Formula", "WLS", "HC3", "Influence", "Nested F", "Jarque-Bera", "Ridge", "Descent"}
 PENALTIES = np.geomspace(0.01, 1e4, 50)
 ours, theirs = attrgetter("coef", "se", "p_value"), attrgetter("params", "bse", "pvalues")
 
@@ -61,7 +65,7 @@ def tasks(n, p):
         m = min(n, 1000)
         V = 0.6 ** abs(np.subtract.outer(range(m), range(m)))
         yield (
-            f"GLS ({m} rows)",
+            "GLS (up to 1,000 rows)",
             lambda: ours(sl.gls(X[:m], y[:m], V)),
             {"sm": lambda: theirs(sm.GLS(y[:m], A[:m], V).fit())},
         )
@@ -95,7 +99,7 @@ def tasks(n, p):
             {"sm": lambda: [variance_inflation_factor(A, j + 1) for j in range(p)]},
         )
         yield (
-            f"Shapiro-Wilk ({len(y[:5000])} rows)",
+            "Shapiro-Wilk (up to 5,000 rows)",
             lambda: sl.shapiro_wilk(y[:5000]).p_value,
             {"scipy": lambda: stats.shapiro(y[:5000])},
         )
@@ -158,29 +162,34 @@ def minimise(X, y):
     return optimize.minimize(loss_and_gradient, 0 * Z[0], jac=True, method="CG", options=options)
 
 
-def rows(words):
-    def wanted(name):
-        return not words or any(word in name for word in words)
+def cell(row):
+    _, milliseconds, _, _, ratio = row
+    return f"{milliseconds} ms ({ratio})"
 
-    if wanted("Import"):
-        data = "x, y = [[1, 1], [1, 2], [1, 3], [1, 4]], [1, 3, 2, 6]"
-        yield race(
-            "Import and first fit",
-            fresh_python(f"import statlib as sl; {data}; sl.ols(x, y, intercept=False).p_value"),
-            {
-                "sm": fresh_python(
-                    f"from statsmodels.regression.linear_model import OLS; {data};"
-                    "OLS(y, x).fit().pvalues"
-                ),
-                "scipy": fresh_python(
-                    "from scipy.stats import linregress; linregress([1, 2, 3], [1, 3, 2])"
-                ),
-            },
-        )
-    for n, p in SIZES:
+
+def rows(words):
+    """A row for each task, and a column for each size."""
+    cells = defaultdict(lambda: [""] * len(SIZES))
+    for column, (n, p) in enumerate(SIZES):
         for name, call, peers in tasks(n, p):
-            if wanted(label := f"{name}, {n} × {p}"):
-                yield race(label, call, peers, rounds=1 if n > 10_000 else 3)
+            if any(word in name for word in words) if words else n <= 10_000 or name in LARGE:
+                cells[name][column] = cell(race(name, call, peers, rounds=1 if n > 10_000 else 3))
+    return [[name, *row] for name, row in cells.items()]
+
+
+def first_fit():
+    data = "x, y = [[1, 1], [1, 2], [1, 3], [1, 4]], [1, 3, 2, 6]"
+    statsmodels = "from statsmodels.regression.linear_model import OLS"
+    row = race(
+        "",
+        fresh_python(f"import statlib as sl; {data}; sl.ols(x, y, intercept=False).p_value"),
+        {
+            "sm": fresh_python(f"{statsmodels}; {data}; OLS(y, x).fit().pvalues"),
+            "scipy": fresh_python("import scipy.stats as s; s.linregress([1, 2, 3], [1, 3, 2])"),
+        },
+        rounds=1,
+    )
+    print(f"\nImport and first fit: {cell(row)}.")
 
 
 def peak_memory():
@@ -188,9 +197,11 @@ def peak_memory():
     tracemalloc.start()
     ours(sl.ols(X, y))
     extra = tracemalloc.get_traced_memory()[1]
-    print(f"\nOLS on {X.nbytes + y.nbytes:,} bytes allocates at most {extra:,} more.")
+    print(f"OLS on {X.nbytes + y.nbytes:,} bytes allocates at most {extra:,} more.")
 
 
 if __name__ == "__main__":
-    print_table(rows(sys.argv[1:]))
-    peak_memory()
+    print_table(rows(sys.argv[1:]), ["Task", *(f"{n:,} × {p}" for n, p in SIZES)])
+    if not sys.argv[1:]:
+        first_fit()
+        peak_memory()
