@@ -140,7 +140,7 @@ def _columns(parts: list[Part]) -> list[str]:
 
 def _name(term: Any, parsed: Parsed) -> str:
     # Whole numbers were made floats so that their powers cannot overflow; levels read as before.
-    return re.sub(r"(\)\[(?:[TS]\.)?-?\d+)\.0\]", r"\1]", restore(str(term), parsed.aliases))
+    return re.sub(r"(\)\[(?:T\.)?-?\d+)\.0\]", r"\1]", restore(str(term), parsed.aliases))
 
 
 def _frame(data: Any, names: list[str]) -> pd.DataFrame:

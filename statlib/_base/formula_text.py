@@ -98,6 +98,7 @@ def _plain_text(text: str, aliases: dict[str, str]) -> str:
     odd = [name for name in aliases if aliases[name] != name and not is_expression(name)]
     any_odd = "|".join(map(re.escape, sorted(odd, key=len, reverse=True))) or "(?!)"
     special = rf"""(`[^`]*`|'[^']*'|"[^"]*"|(?<![\w.])(?:{any_odd})(?![\w(（]|\.\d|=[^=]))"""
+    text = re.sub(r"""\bQ\((['"])(.*?)\1\)""", r"`\2`", text)  # patsy's way to quote a name
     pieces = re.split(special, text)
     pieces[::2] = [piece.translate(SIGNS) for piece in pieces[::2]]
     pieces[1::2] = [aliases.get(piece.strip("`"), piece) for piece in pieces[1::2]]

@@ -6,6 +6,7 @@ Only the small triangle is kept; Q is worked out when it is needed.
 """
 
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -18,13 +19,16 @@ REFINED = 100_000  # the most entries of X for which the estimate is refined
 EPS = float(np.finfo(float).eps)
 
 
+_lower = lru_cache(np.tri)  # a mask: making it takes as long as a small QR
+
+
 def triangle(A: np.ndarray) -> np.ndarray:
     """The square factor R of A = QR."""
     short = A.shape[1] - len(A)
     if short > 0:
         A = np.vstack([A, np.zeros((short, A.shape[1]))])
-    R: Any = np.linalg.qr(A, mode="r")  # typed by NumPy as a pair
-    return R
+    packed = np.linalg.qr(A, mode="raw")[0]  # R', with Householder's reflections beside it
+    return (packed[:, : len(packed)] * _lower(len(packed))).T
 
 
 def squared_lengths(A: np.ndarray) -> np.ndarray:
@@ -35,6 +39,15 @@ def squared_lengths(A: np.ndarray) -> np.ndarray:
 def uncentred_lengths(R: np.ndarray, centre: np.ndarray) -> np.ndarray:
     """About the length of each column before centring, which sets its rounding error."""
     return np.hypot(np.hypot.reduce(R, axis=0), R[0, 0] * centre)
+
+
+def require_moderate(*sizes: float) -> None:
+    """Refuse columns whose fourth powers could overflow or vanish."""
+    require(
+        all(1e-75 < size < 1e75 or size == 0 for size in sizes),
+        "A column is too large or too small (beyond 1e±75); change its units.",
+        "有一列的数值过大或过小（超出 1e±75），请换算单位。",
+    )
 
 
 def drop_aliased(R: np.ndarray, lengths: np.ndarray, n: int) -> tuple[np.ndarray, list[int]]:
@@ -78,11 +91,7 @@ class Problem:
             triangles = [triangle(A) for A in self.blocks()]
             R = triangles[0] if len(triangles) == 1 else triangle(np.vstack(triangles))
         self.R, self.lengths = R, uncentred_lengths(R, self.centre)
-        require(
-            all(1e-75 < size < 1e75 or size == 0 for size in self.lengths.tolist()),
-            "A column is too large or too small (beyond 1e±75); change its units.",
-            "有一列的数值过大或过小（超出 1e±75），请换算单位。",
-        )
+        require_moderate(*self.lengths.tolist())
 
     def _from_cross_products(self) -> np.ndarray | None:
         with np.errstate(all="ignore"):
@@ -190,7 +199,9 @@ def refined(qr: QR, beta: np.ndarray) -> tuple[np.ndarray, float, np.ndarray | N
     if at_risk and problem.weights is None and problem.root is None and problem.X.size <= REFINED:
         A = np.ones((n, len(problem.R)), order="F")
         A[:, problem.intercept : -1], A[:, -1] = problem.X, problem.y
-        beta, e = _corrected(A[:, columns], lengths, beta, qr.T)
+        beta, e = _corrected(
+            A if len(columns) == A.shape[1] else A[:, columns], lengths, beta, qr.T
+        )
         rss = float(e @ e)
     if rss**0.5 <= 8 * EPS * (lengths[-1] + abs(beta) @ lengths[:-1]) or len(qr.kept) == n:
         return beta, 0.0, np.zeros(n)  # what is left is rounding error

@@ -4,7 +4,7 @@ import numpy as np
 
 from statlib._base.design import Design
 from statlib.regression import _checks
-from statlib.regression._qr import EPS, factorise, squared_lengths
+from statlib.regression._qr import EPS, factorise, require_moderate, squared_lengths
 
 
 class Surface:
@@ -16,6 +16,7 @@ class Surface:
 
     def __init__(self, d: Design, standardise: bool) -> None:
         n = len(d.y)
+        require_moderate(abs(d.y).max())
         qr = factorise(d.X, np.zeros(n), d.intercept)  # of X alone, to find the aliased columns
         _checks.predictors_vary(len(qr.kept))
         self.kept, self.width, p = qr.kept, len(d.names), len(qr.kept)
@@ -36,6 +37,16 @@ class Surface:
         R = qr.R + np.outer(qr.R[:, 0], qr.problem.centre[qr.kept] - means)
         self.curvatures = np.linalg.svd(R / spreads, compute_uv=False) ** 2 / n
         self.rounding = 4 * EPS * self.curvatures[0]  # in a gradient, for b of length 1
+        self._standard = None if standardise else Surface(d, standardise=True)
+
+    @property
+    def standard(self) -> "Surface":
+        """The same loss, standardised."""
+        return self._standard or self
+
+    def standardised(self, b: np.ndarray) -> np.ndarray:
+        """The same point, or rows of points, on `standard`."""
+        return self._standard.point(b) if self._standard else b
 
     def point(self, coef: np.ndarray) -> np.ndarray:
         """The b that stands for these coefficients, or for each row of them."""
@@ -49,8 +60,9 @@ class Surface:
 
     def losses(self, points: np.ndarray) -> np.ndarray:
         """J at each point, from the residuals at one of them: J is quadratic about any point."""
-        slopes = squared_lengths((points @ self.A - self.c).T)
+        J, points = self.standard, self.standardised(points)
+        slopes = squared_lengths((points @ J.A - J.c).T)
         b = points[np.nanargmin(slopes)]  # about the flattest, the least is lost to rounding
-        e, away = self.y - self.X @ b, points - b
-        rise = np.vecdot(away, away @ self.A / 2 + (self.A @ b - self.c))
+        e, away = J.y - J.X @ b, points - b
+        rise = np.vecdot(away, away @ J.A / 2 + (J.A @ b - J.c))
         return np.maximum(e @ e / (2 * len(e)) + rise, 0)

@@ -69,7 +69,9 @@ def error_bound(J: Surface, b: np.ndarray) -> float:
     """‖b − β̂‖ ≤ ‖∇J(b)‖ / λ_min, as a share of the length of b or of y's spread.
 
     A small gradient alone proves nothing: a run that has stalled in a flat valley has one too.
+    The bound is taken in standard coordinates, so that it does not depend on the units.
     """
+    J, b = J.standard, J.standardised(b)
     gradient = J.A @ b - J.c
     size = max(hypot(*b.tolist()), J.spread)
     return (hypot(*gradient.tolist()) / size + J.rounding) / J.curvatures[-1]
@@ -154,14 +156,12 @@ def gradient_descent(
     'diverged'
     """
     d = training_data(X, y, data, intercept)
-    standard = Surface(d, standardise=True)  # every run is judged here, whatever its units
-    is_raw = step is not None if standardise is None else not standardise
-    J = Surface(d, standardise=False) if is_raw else standard
-    kappa = J.curvatures[0] / J.curvatures[-1]
-    crawls = step is None and steps is None and 21 * kappa > 300_000  # e⁻²¹ ≈ 1e-9
+    J = Surface(d, step is None if standardise is None else standardise)
     if method is None and (batch_size is not None or decay):
         method = "stochastic"
     elif method is None:
+        kappa = J.curvatures[0] / J.curvatures[-1]
+        crawls = step is None and steps is None and 21 * kappa > 300_000  # e⁻²¹ ≈ 1e-9
         method = "momentum" if crawls or momentum is not None else "batch"
     most = min(MOST_STEPS, MOST_STORED // len(d.names))
     _checks.descent(method, step, steps, most, momentum, batch_size, decay, tolerance, rng, d)
@@ -173,29 +173,28 @@ def gradient_descent(
         iterates, eta, is_stable = _plan(J, b, method, step, momentum)
     if is_stable is None:  # noise that never dies out meets no tolerance: 20 passes show it
         most = min(most, max(1000, 20 * len(d.y) // (batch_size or 1)))
-
-    # Below twice the share of the bound that is due to rounding, further steps prove nothing.
-    enough = max(tolerance, 2 * standard.rounding / standard.curvatures[-1])
-    too_far = EXPLODED * (hypot(*b) + J.spread)
-
-    def run() -> Iterates:
-        for point in chain([b], islice(iterates, most if steps is None else int(steps))):
-            yield point
-            if not hypot(*point.tolist()) < too_far:
-                return
-            if steps is None:
-                u = standard.point(point) if is_raw else point
-                if error_bound(standard, u) <= enough:
-                    return
+    iterates = islice(iterates, most if steps is None else int(steps))
 
     with np.errstate(over="ignore", invalid="ignore"):
-        path = J.coefficients(points := np.fromiter(run(), (float, (len(b),))))
-        points = standard.point(points) if is_raw else points
-        losses, bound = standard.losses(points), error_bound(standard, points[-1])
+        run = _follow(J, b, iterates, tolerance if steps is None else None)
+        points = np.fromiter(run, (float, (len(b),)))
+        path, losses, bound = J.coefficients(points), J.losses(points), error_bound(J, points[-1])
     if is_stable is None:  # theory could not tell, so judge by the loss
         is_stable = losses[-1] <= 100 * losses[0]
     status = "converged" if bound <= tolerance else "unfinished" if is_stable else "diverged"
     return Descent(d, method, float(eta), path, losses, J.curvatures, float(bound), status)
+
+
+def _follow(J: Surface, start: np.ndarray, iterates: Iterates, tolerance: float | None) -> Iterates:
+    """The points of a run, until it explodes or, given a tolerance, arrives."""
+    too_far = EXPLODED * (hypot(*start) + J.spread)
+    lost = 2 * J.standard.rounding / J.standard.curvatures[-1]  # no run can prove much less
+    for b in chain([start], iterates):
+        yield b
+        if not hypot(*b.tolist()) < too_far:
+            return
+        if tolerance and error_bound(J, b) <= max(tolerance, lost):
+            return
 
 
 def _plan(

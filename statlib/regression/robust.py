@@ -29,7 +29,7 @@ def sandwich(
         e = e / np.sqrt(1 - h)
     elif kind == "HC3":
         e = e / (1 - h)
-    scores = Q * e[:, None]
+    scores = np.multiply(Q, e[:, None], out=Q)  # Q is large, and not needed again
     if kind != "HAC":
         return scores.T @ scores, kind
 

@@ -30,9 +30,11 @@ class Profile:
     Q: np.ndarray
 
     def __call__(self, power: float) -> float:
-        z = _power(self.log_y, power) * self.root_weights
+        # Divide y by the value with the largest power, so that none overflows; add it back below.
+        top = self.log_y.max() if power > 0 else self.log_y.min()
+        z = _power(self.log_y - top, power) * self.root_weights
         z -= self.Q.dot(z @ self.Q)
-        return float(-len(z) / 2 * np.log(z @ z + 1e-300))
+        return float(-len(z) * (np.log(z @ z + 1e-300) / 2 + power * top))
 
 
 @dataclass(frozen=True, repr=False, eq=False)

@@ -57,7 +57,8 @@ def test_backticks_reach_every_column(name):
 def test_a_name_that_is_also_an_expression_needs_backticks():
     data = D.assign(**{"x+z": D.x + D.z, "1": D.x})
     assert sl.ols("y ~ 1 + x+z", data).names == ["Intercept", "x", "z"]
-    assert sl.ols("y ~ `x+z`", data).names == ["Intercept", "x+z"]
+    for quoted in ("`x+z`", "Q('x+z')"):
+        assert sl.ols(f"y ~ {quoted}", data).names == ["Intercept", "x+z"]
     with pytest.raises(ValueError, match="backticks"):
         sl.ols("y ~ x z", data)
 

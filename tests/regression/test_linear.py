@@ -230,6 +230,11 @@ def test_box_cox_finds_the_top_of_the_likelihood(seed, power, noise):
     assert result.interval.covers(result.power)
 
 
+def test_box_cox_takes_a_response_whose_powers_would_overflow():
+    x, e = np.random.default_rng(0).random((2, 20))
+    assert sl.box_cox(x, np.exp(300 * x - 150 + e)).power == pytest.approx(0, abs=1e-3)
+
+
 @pytest.mark.slow
 def test_plots_draw_the_results_own_numbers():
     import matplotlib.pyplot as plt

@@ -134,6 +134,7 @@ def test_a_bad_formula_or_column_is_named(formula, change, cause):
         (lambda fit: sl.ols(D[["x", "g"]], D.y), "'g' must hold real numbers"),
         (lambda fit: sl.ols(D.x * 1e200, D.y), "too large or too small"),
         (lambda fit: sl.ols(D.x, D.y * 1e-200), "too large or too small"),
+        (lambda fit: sl.gradient_descent(D.x, D.y * 1e-200), "too large or too small"),
         (lambda fit: sl.wls(D.x, D.y, -D.w), "negative"),
         (lambda fit: sl.wls("y ~ x", D, "w").predict(D, "prediction"), "weights"),
         (lambda fit: sl.gls(D.x, D.y, np.ones((8, 8))), "singular"),
