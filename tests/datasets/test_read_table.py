@@ -12,7 +12,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import statlib as sl
-from statlib.datasets import cells, read_cells
+from statlib.datasets import read_cells
+from statlib.datasets._reader import cells
 from statlib.text import speaking
 
 CLEAN = "日期,PM2.5,等级\n2024-01-30,35.5,优\n2024-01-31,,良\n2024-02-01,1204.25,轻度污染\n"
@@ -22,6 +23,7 @@ TABLE = {
     "等级": ["优", "良", "轻度污染"],
 }
 ROWS = [list(TABLE), *map(list, zip(*TABLE.values(), strict=True))]
+R_TABLE = {"column_1": [1, 2], "x": [2.5, 3], "g": ["a b", "c"]}
 seeded = settings(derandomize=True, deadline=None, max_examples=40)
 
 
@@ -68,7 +70,7 @@ def test_encodings(read, encoding):
 @pytest.mark.parametrize(
     ("name", "encoding"),
     [(name, "gbk") for name in ("王芳", "李伟", "刘喆", "阿依古丽·买买提", "优")]
-    + [(name, "cp1252") for name in ("Müller", "José García", "Renée", "O’Brien", "µg/m³")]
+    + [(name, "cp1252") for name in ("Müller", "José García", "Renée", "O’Brien", "temp °C")]
     + [(name, "utf-8") for name in ("é", "😀", "Иван", "±±±§§")],
 )
 def test_one_name_decides_the_encoding(read, name, encoding, padding):
@@ -91,8 +93,9 @@ def test_one_name_decides_the_encoding(read, name, encoding, padding):
         "深圳空气质量,,\n,,\n" + CLEAN,
         "Air quality, Shenzhen\nExported:,2024-03-01,by Li\n# a, b, c\n\n" + CLEAN,
         "城市：深圳,站点：南海,单位：微克\n" + CLEAN,
-        "时间,监测结果,\n" + CLEAN,
-        "时间,监测结果,监测结果\n" + CLEAN,
+        "Air quality, Shenzhen\n" + CLEAN,
+        "Air quality,Shenzhen,\n,,\n" + CLEAN,
+        "日期,监测结果,\n" + CLEAN,
         CLEAN.replace(",", ";").replace("35.5", "35,5").replace("1204.25", "1.204,25"),
         CLEAN.replace("1204.25", '"1,204.25"'),
         CLEAN.replace("1204.25", "1\xa0204.25"),
@@ -142,8 +145,8 @@ def test_date_spellings(read, spelling):
         ("1,2\n3,4", {"header": 0}, {"column_1": [1, 3], "column_2": [2, 4]}),
         (",x\n0,1.5\n1,2.5", {}, {"column_1": [0, 1], "x": [1.5, 2.5]}),
         ("city,2019,2020\nA,1,2", {}, {"city": ["A"], "2019": [1], "2020": [2]}),
-        ("Heights\ncm\n170\n180", {}, {"cm": [170, 180]}),
-        ("Class 3\n\nstudent\nab\ncd", {}, {"student": ["ab", "cd"]}),
+        ("Heights\ncm\n170\n180", {"header": 2}, {"cm": [170, 180]}),
+        ("Class 3\n\nstudent\nab\ncd", {"header": 3}, {"student": ["ab", "cd"]}),
         ("student\n\nab\n\ncd\n\n", {}, {"student": ["ab", "cd"]}),
         ("a,b\nx,y\n\nz,w", {}, {"a": ["x", "z"], "b": ["y", "w"]}),
         (
@@ -163,6 +166,23 @@ def test_date_spellings(read, spelling):
         ("Name:,Group:\nA,x\nB,y", {}, {"Name:": ["A", "B"], "Group:": ["x", "y"]}),
         ("# of hours,y\n05,1\n10.5,2", {}, {"# of hours": [5, 10.5], "y": [1, 2]}),
         ("t\n2024-01-31 24:00", {}, {"t": [dt.datetime(2024, 2, 1)]}),
+        ("x\nNA\n1\n2\n3", {}, {"x": [None, 1, 2, 3]}),
+        ("x\n\nNA\n1\n2", {}, {"x": [None, 1, 2]}),
+        ("student\nann\n1001\n1002", {"as_text": True}, {"student": ["ann", "1001", "1002"]}),
+        ("salary per month\n25000\n32000", {}, {"salary per month": [25000, 32000]}),
+        ("month\n25000\n32000", {}, {"month": [25000, 32000]}),
+        ("sales_to_date\n2010.5\n2011.2", {}, {"sales_to_date": [2010.5, 2011.2]}),
+        ("date\n2010.5\n2011.0", {}, {"date": [2010.5, 2011]}),
+        ("监测日期\n20240131", {}, {"监测日期": [dt.datetime(2024, 1, 31)]}),
+        ("v\n1.2.10\n1.3.11\n13.4.12", {}, {"v": ["1.2.10", "1.3.11", "13.4.12"]}),
+        ("room\n1001-1\n1001-2", {}, {"room": ["1001-1", "1001-2"]}),
+        ("x\n1E5\n2E3", {"as_text": "x"}, {"x": ["1E5", "2E3"]}),
+        ("x\n1E5\n2E3", {"decimal": "."}, {"x": [100000, 2000]}),
+        ("x\n1E5\n2.5", {}, {"x": [100000, 2.5]}),
+        ("id\n" + "12\n" * 3000 + "007", {}, {"id": ["12"] * 3000 + ["007"]}),
+        ("x,y\n" + "1,2\n" * 300 + "3,4,,", {}, {"x": [1] * 300 + [3], "y": [2] * 300 + [4]}),
+        ('"x" "g"\n"1" 2.5 "a b"\n"2" 3 "c"', {}, R_TABLE),
+        ("x\tg\n1\t2.5\ta b\n2\t3\tc", {}, R_TABLE),
         ("x,y\n", {}, {"x": [], "y": []}),
         ("id,x\n 12 ,NA\n1e3,", {"as_text": True}, {"id": ["12", "1e3"], "x": ["NA", ""]}),
         ("id,x\n1,1\n2,2\nL3,3", {"as_text": "id"}, {"id": ["1", "2", "L3"], "x": [1, 2, 3]}),
@@ -189,6 +209,20 @@ def test_right_value(read, text, options, expected):
         ("x,y\nkg,cm\n1,2\n3,4", "row 2.*units"),
         ("some,prose\nmore,prose\nx,y\n1,2\n3,4\n5,6", "row 2.*header="),
         ("1,2\n3,4", "header=0"),
+        ("id,,score\nann,x,absent\nbob,y,3\ncat,z,4", "header=1 or header=2"),
+        ("时间,监测结果,\n" + CLEAN, "header=1 or header=2"),
+        ("Q: name,Q: city\nann,York\nbob,Leeds", "header=1 or header=2"),
+        ("student\n\nann\nbob", "header=1 or header=3"),
+        ("Heights\ncm\n170\n180", "header=2"),
+        ("x\n1E5\n2E3", "code or a power.*as_text="),
+        ("x\n$12\n€15\n¥20", "row 2.*row 4.*currency.*as_text="),
+        ("x,y\n1,2\n3,\0\n" * 9, "Line 3 holds a NUL"),
+        (CLEAN.encode("gbk") + b"\0", "Line 5 holds a NUL"),
+        ("g,x\na,1\nb,2\nTotal,9", "Row 4.*summary.*footer=0"),
+        ("name,x\nAnn,3\nBob,5\nMax,5", "Row 4.*summary.*footer=0"),
+        ("x,y\n1,2\n3,4\n5,6\nend", "row 5.*footer="),
+        ('x,y\n1,"Big" Joe\n2,b', "Row 2.*quotation"),
+        ("name\nИван Петров\n".encode("cp1251"), "encoding="),
         ("Adelie,39.1\nGentoo,45.0", "looks like data"),
         ("x\n1,5\n2,5", "delimiter=';'"),
         ("x,y\n1,2\n3,4,5\n6,7", "Row 3 has 3 cells"),
@@ -224,8 +258,8 @@ def test_repeated_names_lose_no_column(read):
 def test_how_the_file_was_saved(tmp_path):
     path = tmp_path / "名单.CSV"
     path.write_bytes("名单\n\n学号;姓名\n01;张三\n\n02;李四\n".encode("gbk"))
-    attrs = sl.read_table(path, as_text=True).attrs
-    assert attrs == {"encoding": "gb18030", "delimiter": ";", "header": 3, "rows": (4, 6)}
+    attrs, where = sl.read_table(path, as_text=True).attrs, {"header": 3, "rows": (4, 6)}
+    assert attrs == {"encoding": "gb18030", "delimiter": ";", "sheet": None} | where
     assert read_cells(path).rows[:4] == [["名单"], [], ["学号", "姓名"], ["01", "张三"]]
 
 
@@ -273,14 +307,120 @@ def test_missing_file(tmp_path):
         sl.read_table(tmp_path / "absent.csv")
 
 
-@pytest.mark.parametrize("limit", ["MAX_BYTES", "MAX_CELLS", "MAX_UNPACKED_BYTES"])
-def test_limits(read, tmp_path, monkeypatch, limit):
+@pytest.mark.parametrize("limit", ["MAX_BYTES", "MAX_SHEET_CELLS", "MAX_UNPACKED_BYTES"])
+def test_limits_of_a_workbook(tmp_path, monkeypatch, limit):
     monkeypatch.setattr(cells, limit, 10)
     with pytest.raises(ValueError, match="more than 10 "):
         sl.read_table(workbook(tmp_path / "a.xlsx", air=ROWS))
-    if limit != "MAX_UNPACKED_BYTES":
-        with pytest.raises(ValueError, match="more than 10 "):
-            read(CLEAN)
+
+
+@pytest.mark.parametrize("limit", ["MAX_BYTES", "MAX_CELLS", "MAX_COLUMNS"])
+def test_limits_of_text(read, monkeypatch, limit):
+    monkeypatch.setattr(cells, limit, 2)
+    with pytest.raises(ValueError, match="more than 2 "):
+        read(CLEAN)
+
+
+def test_zeros_shown_by_a_number_format_are_kept(tmp_path):
+    book = openpyxl.load_workbook(workbook(tmp_path / "a.xlsx", s=[["id", "x"], [7, 7], [120, 8]]))
+    for cell in book["s"]["A"]:
+        cell.number_format = "000"
+    book.save(tmp_path / "a.xlsx")
+    assert plain(sl.read_table(tmp_path / "a.xlsx")) == {"id": ["007", "120"], "x": [7, 8]}
+
+
+@pytest.mark.parametrize("encoding", ["gbk", "cp1252"])
+def test_a_word_or_two_is_read_or_asked_about_and_never_garbled(read, encoding):
+    chinese = ["陈静", "周玥", "男", "是", "温度℃", "浓度μg", "学号"]
+    western = ["temp °C,PM µg", "µg/m³", "Größe", "São Paulo", "£", "año", "naïve"]
+    for words in chinese if encoding == "gbk" else western:
+        try:
+            assert ",".join(read(f"{words},x\n", encoding)) == f"{words},x"
+        except ValueError as error:
+            assert f"'{encoding}'" in str(error)
+
+
+@pytest.mark.parametrize(("confidence", "named"), [(0.73, "ISO-8859-1"), (0.99, "GB2312")])
+def test_the_old_chardet_of_colab_is_believed_only_when_sure(read, monkeypatch, confidence, named):
+    monkeypatch.setattr("chardet.detect", lambda _: {"encoding": named, "confidence": confidence})
+    if named == "GB2312":
+        assert read(CLEAN, "gbk") == TABLE
+    else:
+        assert read(CLEAN) == TABLE
+        with pytest.raises(ValueError, match="encoding='gbk'"):
+            read(CLEAN, "gbk")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "a,1\nb,2\nc,4\nMean,2.33\nSD,1.53",
+        "a,1\nb,2\nc,4\nMax,4\nMin,1\nMedian,2\nn,3",
+        "a,1\nb,2\nc,4\n最大值,4\n最小值,1",
+        "合计,7\na,1\nb,2\nc,4",
+        "全国,7\na,1\nb,2\nc,4",
+        "a,1\nb,2\n小计,3\nc,4\n小计,4\n合　计,7",
+        "North total,3\na,1\nb,2\nSouth total,4\nc,4",
+        "a,1\nb,2\nc,4\nTotal,\nSource: simulated",
+    ],
+)
+def test_summary_rows_are_left_out_wherever_they_stand(read, text):
+    with pytest.warns(UserWarning, match="footer=0"):
+        assert read("id,x\n" + text) == {"id": ["a", "b", "c"], "x": [1, 2, 4]}
+    assert len(read("id,x\n" + text, footer=0)["id"]) == text.count("\n") + 1
+
+
+@pytest.mark.parametrize("labels", [["Gesamt"], [""], ["Mittelwert", "Streuung"]])
+def test_numbers_show_a_summary_under_any_label(read, labels):
+    table = pd.DataFrame(np.random.default_rng(1).normal(50, 9, (6, 2)).round(2), list("abcdef"))
+    below = table.agg(["sum"] if len(labels) == 1 else ["mean", "std"]).round(2).set_axis(labels)
+    text = pd.concat([table, below]).to_csv(header=["x", "y"])
+    with pytest.warns(UserWarning, match="row 8"):
+        assert read(text)["x"] == table[0].tolist()
+
+
+@pytest.mark.filterwarnings("error")
+def test_honest_rows_that_look_like_summaries_stay(read):
+    texts = ["a,1\nb,2\nc,3", "a,1\nb,2\nc,4\nd,7", "Ann,3\nMax,5\nBob,5", "Al,3\nBo,5\nMax,4"]
+    texts += ["RI,1\nSC,3\nSD,1\nTN,2", "good,2\naverage,3\npoor,4\naverage,9\ngood,1"]
+    rng = np.random.default_rng(2)
+    for size in rng.integers(3, 8, 100):
+        marks = zip("abcdefg", rng.integers(0, 10, size), strict=False)
+        texts.append("\n".join(f"{name},{mark}" for name, mark in marks))
+    for text in texts:
+        assert len(read("id,x\n" + text)["x"]) == text.count("\n") + 1
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_a_table_comes_back_from_any_mix_of_forms(read, seed):
+    rng = np.random.default_rng(seed)
+    n = int(rng.integers(3, 30))
+
+    def pick(*options):
+        return options[rng.integers(len(options))]
+
+    table = pd.DataFrame(
+        {
+            "学号": [f"{k:04}" for k in range(n)],
+            "day": pd.date_range("2024-01-30", periods=n, freq="31h"),
+            "x": np.where(np.arange(n) == 1, np.nan, rng.normal(0, 900, n).round(2)),
+            "count": rng.integers(-5, 500, n),
+            "备注": rng.choice(["轻度污染", 'say "hi"', "a,b;c", "two\nlines", "无"], n),
+        }
+    )
+    text = table.to_csv(
+        index=False,
+        sep=pick(",", ";", "\t", "|"),
+        decimal=pick(".", ","),
+        na_rep=pick("", "NA", "—"),
+        quoting=pick(csv.QUOTE_MINIMAL, csv.QUOTE_ALL),
+        lineterminator=pick("\n", "\r\n", "\n\n"),
+        date_format=pick(
+            "%Y-%m-%dT%H:%M", "%d/%m/%Y %H:%M", "%Y年%m月%d日 %H:%M", "%m/%d/%Y %I:%M %p"
+        ),
+    )
+    title = pick("", "模拟数据\n", "Simulated\n\n")
+    assert read(title + text, pick("utf-8", "utf-8-sig", "gbk", "utf-16")) == plain(table)
 
 
 @pytest.mark.slow
