@@ -8,29 +8,29 @@ MathJax served from the same host.
 
 import argparse
 import gzip
-import mimetypes
 import os
 import shutil
 import subprocess
 import sys
 import tempfile
-import threading
 import time
-from contextlib import contextmanager
+from contextlib import suppress
 from functools import cache
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from statistics import median
-from urllib.parse import urlsplit
 
 import nbformat
 import yaml
 
-from statlib.course.editions import edition
+from statlib.course.notebook.editions import edition
 from statlib.text import LANGUAGES
-from statlib_tools.publish import assets, chromium, execution, site
-from statlib_tools.publish.authoring import translations
-from statlib_tools.publish.contents import ROOT, Book, work_folder
+from statlib_tools.paths import BOOK
+from statlib_tools.publish import build
+from statlib_tools.publish.author import translations
+from statlib_tools.publish.book import outputs
+from statlib_tools.publish.book.contents import Book, work_folder
+from statlib_tools.publish.browser import assets
+from statlib_tools.publish.downloads import chromium
 
 # Lighthouse's mobile profile: 150 ms a round trip, 1.6 Mbit/s, a processor four times slower.
 NETWORK = {
@@ -57,34 +57,28 @@ window.readable = new Promise((done) => addEventListener("DOMContentLoaded", asy
 """
 
 
-@contextmanager
-def hosted_with_gzip(folder):
-    @cache
-    def packed(path):
-        return gzip.compress(path.read_bytes())
+@cache
+def packed(path):
+    return gzip.compress(path.read_bytes())
 
-    class Host(BaseHTTPRequestHandler):
-        protocol_version = "HTTP/1.1"
 
-        def do_GET(self):
-            path = folder / urlsplit(self.path).path.lstrip("/")
-            if not path.is_file():
-                return self.send_error(404)
-            self.send_response(200)
-            self.send_header("Content-Type", mimetypes.guess_type(path)[0] or "font/woff2")
-            self.send_header("Content-Encoding", "gzip")
-            self.send_header("Content-Length", str(len(packed(path))))
-            self.end_headers()
-            return self.wfile.write(packed(path))
+class Gzipped(chromium.Files):
+    protocol_version = "HTTP/1.1"
 
-        def log_message(self, *_):
-            pass
+    def do_GET(self):
+        path = Path(self.translate_path(self.path))
+        if not path.is_file():
+            return self.send_error(404)
+        self.send_response(200)
+        self.send_header("Content-Type", self.guess_type(path))
+        self.send_header("Content-Encoding", "gzip")
+        self.send_header("Content-Length", str(len(packed(path))))
+        self.end_headers()
+        return self.wfile.write(packed(path))
 
-    with ThreadingHTTPServer(("127.0.0.1", 0), Host) as server:
-        server.handle_error = lambda *_: None  # a tab is closed with images still to come
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        yield f"http://127.0.0.1:{server.server_port}/"
-        server.shutdown()
+    def handle(self):
+        with suppress(ConnectionError):  # a tab is closed with images still to come
+            super().handle()
 
 
 def default_jupyter_book(pages, folder):
@@ -128,8 +122,8 @@ def time_to_read(browser, url):
 
 def reading(scratch, runs):
     book, ours = Book(), scratch / "ours"
-    execution.run_all(book.pages, ["en"], print)
-    site.build_edition(book, site.prepare(book, ours, lambda _: None), "en")
+    outputs.run_all(book.pages, ["en"], print)
+    build.build_edition(book, build.prepare(book, ours, lambda _: None), "en")
     chapters = [page for page in book.pages if page.kind == "chapters"]
     heaviest = sorted(
         chapters, key=lambda page: (ours / "en" / f"{page.location}.html").stat().st_size
@@ -139,8 +133,8 @@ def reading(scratch, runs):
     print("|---|---|---|---|---|")
     with (
         chromium.browser() as browser,
-        hosted_with_gzip(ours) as here,
-        hosted_with_gzip(peer) as there,
+        chromium.hosted(ours, Gzipped) as here,
+        chromium.hosted(peer, Gzipped) as there,
     ):
         for page in heaviest:
             urls = f"{here}en/{page.location}.html", f"{there}{page.stem}.html"
@@ -155,16 +149,17 @@ def reading(scratch, runs):
 def building(scratch):
     root = scratch / "book"
     for name in "book", "notebooks":
-        shutil.copytree(ROOT / name, root / name)
-    for file in ROOT.glob("_*.yml"):
+        shutil.copytree(BOOK / name, root / name)
+    for file in BOOK.glob("_*.yml"):
         shutil.copy(file, root)
-    execution.run_all(Book(root).pages, LANGUAGES, print)
+    outputs.run_all(Book(root).pages, LANGUAGES, print)
     print(f"Notebooks are cached in {work_folder()}\n\n| Build | Wall | CPU |\n|---|---|---|")
 
     def timed(name):
         script = "import sys; from pathlib import Path; "
-        script += "from statlib_tools.publish import contents, site; "
-        script += "site.build(contents.Book(Path(sys.argv[1])), Path(sys.argv[2]), lambda _: None)"
+        script += "from statlib_tools.publish import build; "
+        script += "from statlib_tools.publish.book.contents import Book; "
+        script += "build.build_site(Book(Path(sys.argv[1])), Path(sys.argv[2]), lambda _: None)"
         wall, cpu = time.perf_counter(), sum(os.times()[:4])
         subprocess.run([sys.executable, "-c", script, root, scratch / "site"], check=True)
         print(

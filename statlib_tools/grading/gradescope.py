@@ -4,17 +4,16 @@ import json
 import sys
 import tempfile
 from pathlib import Path
-from typing import Any
+from typing import TypedDict
 
 from statlib.text import language, say, speaking
-from statlib_tools.grading import pages
-from statlib_tools.grading.batch import Batch, Options
-from statlib_tools.grading.notices import about_mark, about_problem, about_refusal
-from statlib_tools.grading.running.processes import CannotConfine
-from statlib_tools.grading.running.settings import CONFINED, UNCONFINED, Limits
+from statlib_tools.grading.grade import Batch, Options
+from statlib_tools.grading.reports import pages
+from statlib_tools.grading.sandbox.limits import CONFINED, UNCONFINED, Limits
+from statlib_tools.grading.sandbox.processes import CannotConfine
 from statlib_tools.grading.source import Source, read_source
-from statlib_tools.grading.wheel import student_wheel, zipped
-from statlib_tools.paths import LIBRARY, TOOLS
+from statlib_tools.grading.wording import about_mark, about_problem
+from statlib_tools.packing import wheel_name, wheel_of, zipped
 
 SETUP = """#!/usr/bin/env bash
 set -euo pipefail
@@ -31,24 +30,35 @@ exec /opt/statlib/bin/python -m statlib_tools.grading.gradescope /autograder
 """
 
 
+class GradescopeSettings(TypedDict):
+    """The options of `statlib gradescope`, kept in the zip."""
+
+    language: str
+    seconds: float
+    memory: int
+    unconfined: bool
+
+
 def autograder(source: Source, limits: Limits, unconfined: bool, packages: list[str]) -> bytes:
-    wheel, content = student_wheel((LIBRARY, TOOLS))
-    settings = {"language": language(), "seconds": limits.seconds, "memory": limits.memory}
+    wheel = wheel_name()
+    settings = GradescopeSettings(
+        language=language(), seconds=limits.seconds, memory=limits.memory, unconfined=unconfined
+    )
     python = f"{sys.version_info.major}.{sys.version_info.minor}"
     return zipped(
         {
             "setup.sh": SETUP.format(wheel=wheel, python=python).encode(),
             "run_autograder": RUN.encode(),
             "requirements.txt": "".join(f"{package}\n" for package in packages).encode(),
-            "settings.json": json.dumps(settings | {"unconfined": unconfined}).encode(),
-            wheel: content,
+            "settings.json": json.dumps(settings).encode(),
+            wheel: wheel_of("tools"),
             "assignment/solution.ipynb": source.path.read_bytes(),
             **{f"assignment/{name}": data for name, data in source.files.items()},
         }
     )
 
 
-def results(root: Path, settings: dict[str, Any], scratch: Path) -> dict[str, Any]:
+def results(root: Path, settings: GradescopeSettings, scratch: Path) -> dict[str, object]:
     """Grade the one submission under `root`, as the student that Gradescope says sent it."""
     metadata = json.loads((root / "submission_metadata.json").read_bytes())
     user = (metadata.get("users") or [{}])[0]
@@ -59,24 +69,22 @@ def results(root: Path, settings: dict[str, Any], scratch: Path) -> dict[str, An
     book = Batch(source, root / "submission", scratch, options).run(print)
     (row,) = book.rows.values()
     result = book.store.result(row.student)
-    if result["problem"]:
-        return {"score": 0, "output": about_problem(*result["problem"])}
+    if result.problem:
+        return {"score": 0, "output": about_problem(*result.problem)}
     tests, left = [], []
     for name, question in book.questions.items():
         if (points := row.points(name)) is None:
             left.append(name)
             continue
         causes = (
-            pages.causes(result, name, book.course["limits"])
-            if row.verdict(name) != "right"
-            else []
+            pages.causes(result, name, book.course.limits) if row.verdict(name) != "right" else []
         )
         lines = [about_mark(row.computed(name)), *(text for _, text in causes)]
         test = {"name": name, "score": points, "max_score": question["points"]}
         tests.append(test | {"output": "\n".join(lines)})
     for_teacher = say("Left for the teacher to mark: ", "待教师评分：") + ", ".join(left)
     return {
-        "score": sum(test["score"] for test in tests),
+        "score": sum(row.points(name) or 0 for name in book.questions),
         "tests": tests,
         "output": "\n".join([*([for_teacher] if left else []), *row.notices()]),
         # Shown at once, marks would let a student guess, resubmit and guess again.
@@ -90,7 +98,7 @@ def main(root: Path) -> None:
         try:
             outcome = results(root, settings, Path(scratch))
         except CannotConfine as why:
-            sys.exit(about_refusal(str(why)))  # no score at all, rather than a false zero
+            sys.exit(str(why))  # no score at all, rather than a false zero
     (root / "results").mkdir(exist_ok=True)
     (root / "results" / "results.json").write_text(json.dumps(outcome), encoding="utf-8")
 

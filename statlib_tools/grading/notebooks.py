@@ -6,14 +6,12 @@ from typing import Any
 
 from charset_normalizer import from_bytes
 
-from statlib.text import say
+from statlib.text import CHINESE, say
+from statlib_tools.grading.messages import Cell
 
 MOST_CELLS = 2000
 MOST_TEXT = 5_000_000  # characters of code and prose; outputs do not count
 PICTURES = ("image/png", "image/jpeg", "image/gif")
-CHINESE = re.compile(r"[一-鿿]")
-
-Cell = dict[str, Any]
 
 
 class Unreadable(ValueError):
@@ -53,7 +51,7 @@ def parse(content: bytes) -> dict[str, Any]:
     raise Unreadable(say("it is not a Jupyter notebook", "它不是 Jupyter 笔记本"))
 
 
-def source_in(cell: Cell) -> str:
+def source_in(cell: dict[str, Any]) -> str:
     """A stored cell's text, whatever its line endings, and even if the field is missing."""
     return re.sub(r"\r\n?", "\n", "".join(cell.get("source") or ""))
 
@@ -97,13 +95,6 @@ def written_in(cells: list[Cell]) -> str:
     """The language of the prose. Formulas and names are Latin in either, hence the low bar."""
     prose = text_of(cells, "markdown")
     return "zh" if len(CHINESE.findall(prose)) > 0.15 * len(re.findall(r"\w", prose)) else "en"
-
-
-def asked_in(source: str) -> list[str]:
-    """The questions that a cell calls. By pattern, because the cell may not be valid Python."""
-    return re.findall(
-        r"""(?m)^[^#\n]{0,500}?\.question\(\s*(?:name\s*=\s*)?["'](\w+)["']""", source
-    )
 
 
 def assignment_names(cells: list[Cell]) -> list[str]:

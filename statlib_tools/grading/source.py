@@ -1,16 +1,17 @@
 """The teacher's notebook, and the data files that go with it."""
 
-import os
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath, PureWindowsPath
 from typing import Any
 
-from statlib.course import AssignmentError, declared_files
-from statlib.course.editions import languages_of
-from statlib.course.markers import split
-from statlib.text import LANGUAGES, SETTING, language, say
+from statlib.course import AssignmentError
+from statlib.course.notebook.cells import asked_in, declared_files
+from statlib.course.notebook.editions import languages_of
+from statlib.course.notebook.markers import split
+from statlib.text import LANGUAGES, language, say
 from statlib_tools.grading import notebooks
-from statlib_tools.grading.running.settings import MB
+from statlib_tools.grading.messages import Cell
+from statlib_tools.grading.sandbox.limits import MB
 from statlib_tools.paths import BOOK
 
 EXERCISES = BOOK / "notebooks" / "exercises"
@@ -21,7 +22,7 @@ MOST_DATA = 500 * MB
 class Source:
     path: Path
     notebook: dict[str, Any]
-    cells: list[notebooks.Cell]
+    cells: list[Cell]
     files: dict[str, bytes]
 
     @property
@@ -34,9 +35,8 @@ class Source:
 
     @property
     def language(self) -> str:
-        """The teacher's language: the setting if there is one, and otherwise the notebook's."""
-        chosen = os.environ.get(SETTING) or self.bilingual
-        return language() if chosen else notebooks.written_in(self.cells)
+        """The notebook's language, or the one in force if it has both."""
+        return language() if self.bilingual else notebooks.written_in(self.cells)
 
     @property
     def is_public(self) -> bool:
@@ -52,7 +52,7 @@ class Source:
         for cell in self.notebook["cells"]:
             other = set(LANGUAGES).intersection(cell["metadata"].get("tags", [])) - {spoken}
             if cell["cell_type"] == "code":
-                names = notebooks.asked_in(cell["source"])
+                names = asked_in(cell["source"])
                 found |= dict.fromkeys(names, (prompt, secret))
                 secret = "" if names else secret
             elif not (other and bilingual):

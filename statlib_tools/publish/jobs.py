@@ -4,7 +4,8 @@ import os
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 
-from statlib_tools.publish.contents import BookError
+from statlib.text import language, speaking
+from statlib_tools.publish.errors import BookError
 
 Report = Callable[[str], None]  # is told what is being done
 WORKERS = min(os.cpu_count() or 1, 8)
@@ -12,9 +13,14 @@ WORKERS = min(os.cpu_count() or 1, 8)
 
 def side_by_side(job: Callable, arguments: Iterable) -> None:
     """Do every job, and then report all that failed: an author wants the whole list."""
-    pool = ThreadPoolExecutor(WORKERS)
+    pool, spoken = ThreadPoolExecutor(WORKERS), language()
+
+    def do(argument: object) -> None:
+        with speaking(spoken):  # a new thread knows nothing of its caller's `speaking` block
+            job(argument)
+
     try:
-        errors = [run.exception() for run in [pool.submit(job, each) for each in arguments]]
+        errors = [run.exception() for run in [pool.submit(do, each) for each in arguments]]
     finally:
         pool.shutdown(cancel_futures=True)
     for error in errors:

@@ -6,8 +6,11 @@ from coursework import graded, judged, over_the_wire
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from statlib.course import AssignmentError, describe, mark, solve
-from statlib.course.values import decode, encode
+from statlib.course import AssignmentError
+from statlib.course.answers.values import decode, describe, encode
+from statlib.course.marking.mark import mark
+from statlib.course.practice.verdicts import verdict_html
+from statlib.course.solution.runs import solve
 from statlib.text import speaking
 
 PANDAS = "import pandas as pd"
@@ -201,7 +204,8 @@ def test_a_known_mistake_comes_before_a_general_diagnosis():
 def test_messages_follow_the_language_and_stay_text():
     with speaking("zh"):
         assert "符号" in judged("3.7", "-3.7").message
-    assert "<script>" not in judged("{'a': 1}", "{'`<script>': 1}").html()
+    shown = verdict_html("a", judged("{'a': 1}", "{'`<script>': 1}"))
+    assert "&lt;script&gt;" in shown and "<script>" not in shown
 
 
 def test_written_answers_wait_for_the_teacher_unless_blank():
@@ -299,7 +303,7 @@ def test_derivations(given, mistake):
         ('a = 1; hw.question("a", target=2, se=0.1)', "does not earn full marks"),
         ('a = "d"; hw.question("a", choices="abc")', "Choose from"),
         ('a = 1; hw.question("a", mistakes=[2])', "write mistakes"),
-        ("1 / 0", "cell 2 fails: ZeroDivisionError"),
+        ("1 / 0", "cell 2 of the solution fails: ZeroDivisionError"),
         ("a = 1", "no hw.question"),
     ],
 )

@@ -8,9 +8,11 @@ import sys
 import pytest
 from coursework import SETUP, graded
 
-from statlib.course import Recorder, declared_files, request_for, solve
-from statlib.course.code import execute
-from statlib.course.variants import stream
+from statlib.course.answers.capture import request_for
+from statlib.course.notebook.cells import declared_files, execute
+from statlib.course.solution.recorder import AnswerRecorder
+from statlib.course.solution.runs import solve
+from statlib.course.solution.variants import stream
 
 DATA = 'x = hw.rng("sample").normal(size=30)'
 TEACHER = [DATA, 'mean = x.mean()\nhw.question("mean", points=2)']
@@ -41,7 +43,7 @@ def test_the_students_process_learns_no_expected_value():
 
 
 def test_the_id_that_the_student_typed_is_reported():
-    with Recorder(request=request_for(solve([SETUP, *TEACHER], "007"))) as recorder:
+    with AnswerRecorder(request_for(solve([SETUP, *TEACHER], "007"))) as recorder:
         execute(SETUP.replace("True", "True, student=7"), {})
     assert recorder.declared == {"name": "hw1", "student": "7"}
 
@@ -88,8 +90,8 @@ def test_one_slip_is_paid_for_once(work, points):
 def test_a_numeric_exercise_loads_nothing_that_a_browser_lacks_or_waits_for():
     script = f"""
 import sys
-from statlib.course import attempt
-from statlib.course.seal import seal
+from statlib.course.practice.browser import attempt
+from statlib.course.handout.seal import seal
 cell = 'a = 2; hw.question("a")'
 assert attempt({SETUP!r}, seal({{"cells": [{SETUP!r}, cell]}}), cell)["solved"]
 print(*sys.modules)"""
@@ -109,6 +111,6 @@ def test_work_done_with_an_accepted_value_is_right(arguments, own):
 def test_a_figure_reaches_the_teacher_as_a_picture():
     cell = 'from matplotlib.figure import Figure\nax = Figure().subplots()\nhw.question("ax")'
     namespace = {}
-    with Recorder(request=request_for(solve([SETUP, cell]))) as recorder:
+    with AnswerRecorder(request_for(solve([SETUP, cell]))) as recorder:
         execute(f"{SETUP}\n{cell}", namespace)
     assert base64.b64decode(recorder.answers(namespace)["ax"]["png"]).startswith(b"\x89PNG")

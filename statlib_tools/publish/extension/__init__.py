@@ -6,15 +6,17 @@ from typing import Any
 import mdit_py_cjk_friendly  # noqa: F401  (importing it lets **bold** touch Chinese punctuation)
 from sphinx.application import Sphinx
 from sphinx.config import Config
+from sphinx.util.typing import ExtensionMetadata
 
-from statlib.course.markup import word
 from statlib.text import language, say, set_language
-from statlib_tools.publish import assets, interactive
-from statlib_tools.publish.contents import Book
-from statlib_tools.publish.contents import BookError as BookError
+from statlib_tools.publish.book.contents import Book
+from statlib_tools.publish.book.myst import word
+from statlib_tools.publish.browser import assets
+from statlib_tools.publish.browser import files as files
+from statlib_tools.publish.browser.runtime import install_shared
 from statlib_tools.publish.extension import (
     blocks,
-    pages,
+    frame,
     rebuilding,
     references,
     search,
@@ -46,16 +48,10 @@ def finish(app: Sphinx, error: Exception | None) -> None:
     out = Path(app.outdir)
     assets.install(out / "_static")
     if not app.config.statlib_in_site:
-        install_interactive(book_of(app), shared_folder(app))
+        install_shared(book_of(app), shared_folder(app))
 
 
-def install_interactive(book: Book, folder: Path) -> None:
-    interactive.install(folder)
-    if any(page.kind == "exercises" for page in book.pages):
-        interactive.install_runtime(folder, assets.node_modules())
-
-
-def setup(app: Sphinx) -> dict[str, Any]:
+def setup(app: Sphinx) -> ExtensionMetadata:
     app.add_config_value("statlib_only", [], "env")  # the pages of a preview
     app.add_config_value("statlib_offers", [], "")
     app.add_config_value("statlib_in_site", False, "env")  # beside the other edition, or alone?
@@ -66,6 +62,6 @@ def setup(app: Sphinx) -> dict[str, Any]:
     app.add_html_theme("statlib", str(assets.THEME))
     app.connect("config-inited", configure, priority=100)
     app.connect("build-finished", finish, priority=600)
-    for part in sources, blocks, references, writer, pages, search, rebuilding:
+    for part in sources, blocks, references, writer, frame, search, rebuilding:
         part.setup(app)
     return {"env_version": 1}

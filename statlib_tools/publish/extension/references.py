@@ -10,8 +10,8 @@ from sphinx.util import docname_join
 from sphinx.util.logging import getLogger
 
 from statlib.text import language, say
-from statlib_tools.publish import reference
-from statlib_tools.publish.contents import location
+from statlib_tools.publish.book import reference
+from statlib_tools.publish.book.contents import location
 from statlib_tools.publish.extension.state import book_of, edition_url, facts
 
 logger = getLogger(__name__)
@@ -38,7 +38,7 @@ def link_to_reference(app: Sphinx, doctree: nodes.document) -> None:
 
 def note_labels(app: Sphinx, doctree: nodes.document) -> None:
     book, known = book_of(app), facts(app.env, app.env.docname)
-    known.defines = {label.lower() for label in book.labels(book[app.env.docname], language())}
+    known.defines = {label.lower() for label in book[app.env.docname].labels(language())}
     known.mentions = {link["reftarget"].lower() for link in doctree.findall(addnodes.pending_xref)}
 
 
@@ -59,7 +59,7 @@ def outside_this_build(
         elif link["reftype"] == "term":
             name = page.stem == "glossary" and words.astext()
         elif page in book.written:
-            name = book.labels(page, language()).get(target, "")
+            name = page.labels(language()).get(target, "")
         else:
             numbered = page.kind == "chapters" and re.search(f"-{page.stem[:2]}-", target)
             name = chapter if numbered else ""

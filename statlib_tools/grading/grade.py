@@ -1,0 +1,239 @@
+"""`statlib grade`: bring a folder of results up to date with a class's submissions."""
+
+import hashlib
+import sys
+from collections import Counter
+from collections.abc import Callable, Iterator
+from dataclasses import asdict, dataclass, replace
+from datetime import datetime
+from pathlib import Path
+
+from tqdm import tqdm
+
+from statlib._base.files import write_whole
+from statlib.course import AssignmentError
+from statlib.course.answers.records import Solution
+from statlib.course.solution.recorder import TEACHER
+from statlib.text import language, say
+from statlib_tools.grading import notebooks
+from statlib_tools.grading.intake.archives import uploads
+from statlib_tools.grading.intake.owners import Attempt, Submission, choose, collect
+from statlib_tools.grading.intake.platforms import Sender
+from statlib_tools.grading.intake.roster import Person, Roster, read_roster
+from statlib_tools.grading.marks.attempts import Update
+from statlib_tools.grading.marks.gradebook import Gradebook
+from statlib_tools.grading.marks.store import Store
+from statlib_tools.grading.marks.stored import Course, ExportedSheet, QuestionOutline, Result
+from statlib_tools.grading.messages import Outcome, Problem, Task
+from statlib_tools.grading.reports import sheets
+from statlib_tools.grading.reports.folder import WRITTEN, write_everything
+from statlib_tools.grading.runner.grader import Grader, Plan, digest, libraries_in
+from statlib_tools.grading.runner.pool import workers
+from statlib_tools.grading.sandbox.limits import Limits, Settings
+from statlib_tools.grading.source import Source
+from statlib_tools.grading.wording import about_level
+from statlib_tools.packing import files_in
+from statlib_tools.paths import LIBRARY
+
+
+@dataclass(frozen=True)
+class Options:
+    levels: list[str]
+    limits: Limits = Limits()
+    jobs: int = 1
+    scheduler: str | None = None
+    roster: Path | None = None
+    sheet: Path | None = None
+    column: str | None = None
+    out_of: float | None = None
+    due: datetime | None = None
+    again: bool = False
+    sender: str | None = None  # all the files are one student's; empty if their id is not known
+
+
+def software() -> list[str]:
+    """What else could change a mark: statlib with its data, the grader, and the libraries."""
+    ours = files_in(LIBRARY, "statlib") | files_in(Path(__file__).parent, "grading")
+    installed = [p.name for entry in sys.path if entry for p in Path(entry).glob("*.dist-info")]
+    return [hashlib.sha256(content).hexdigest() for content in ours.values()] + sorted(installed)
+
+
+def outline(source: Source, solution: Solution) -> dict[str, QuestionOutline]:
+    """What the reports need to know about each question."""
+    prompts, questions = source.prompts(language()), {}
+    for name, key in solution["keys"].items():
+        prompt, model = prompts.get(name, ("", ""))
+        if key["kind"] == "text" and key["expected"]["type"] == "text":
+            model = key["expected"]["value"]
+        questions[name] = QuestionOutline(
+            points=key["points"], kind=key["kind"], prompt=prompt, model=model
+        )
+    return questions
+
+
+class Batch:
+    def __init__(self, source: Source, given: Path, out: Path, options: Options) -> None:
+        self.source, self.given, self.options = source, given.resolve(), options
+        self.store = Store(out)
+        data = {name: hashlib.sha256(content).hexdigest() for name, content in source.files.items()}
+        prose = notebooks.text_of(source.cells, "markdown")
+        self.version = digest([source.code, data, asdict(options.limits), language(), software()])
+        self.wording = digest([self.version, prose])
+
+    def run(self, tell: Callable[[str], None]) -> Gradebook:
+        self.tell, self.level, self.reused = tell, "", 0
+        with self.store.grading() as scratch:
+            self.store.marks()  # if they cannot be read, stop before anything changes
+            self.course = self.store.course() or Course()
+            roster = self._roster()
+            submissions = self._collect(scratch, roster)
+            options = self.options
+            with workers(self._plan(submissions), options.jobs, options.scheduler) as pool:
+                self.pool = pool
+                if self.course.wording != self.wording or options.again:
+                    self._read_assignment()
+                self._take_options()
+                self.store.save_course(replace(self.course, finished=None))
+                self._grade(submissions)
+            self.store.save_course(replace(self.course, finished=datetime.now().isoformat()))
+            gradebook = Gradebook(self.store)
+            write_everything(gradebook)
+            return gradebook
+
+    def _roster(self) -> Roster:
+        """The class, from this run's options or else from an earlier run's."""
+        options, course = self.options, self.course
+        if options.roster:
+            course.listed = read_roster(options.roster).people
+        if options.sheet:
+            exported, file = read_roster(options.sheet), "sheet" + options.sheet.suffix.lower()
+            course.sheet = ExportedSheet(file, exported.header, exported.people)
+        sheet = Roster(course.sheet.rows if course.sheet else [])
+        roster = Roster(course.listed).joined(sheet) if course.listed else sheet
+        course.roster = roster.people
+        return roster
+
+    def _private(self) -> list[Path]:
+        paths = [self.source.path, self.store.folder, self.options.roster, self.options.sheet]
+        return [path.resolve() for path in paths if path]
+
+    def _collect(self, scratch: Path, roster: Roster) -> list[Submission]:
+        written = {self.store.folder.resolve() / name for name in WRITTEN}
+        scripts = self.source.path.resolve().parent.glob("*.py")  # the teacher's, never a student's
+        found = uploads(self.given, scratch, skip={*self._private(), *written, *scripts})
+        data = {Path(name).name for name in self.source.files}
+        found = [u for u in found if u.parts[-1] not in data and not u.label.endswith(".whl")]
+        generic = [self.source.path.stem, *notebooks.assignment_names(self.source.cells)]
+        submissions, self.course.strays = collect(found, roster, generic)
+        if (sender := self.options.sender) is not None and found:
+            person = Person(sender) if sender else Person("unknown", platform_id="unknown")
+            submissions = [
+                Submission(person, [Attempt(u, Sender("", person.student)) for u in found])
+            ]
+        if not submissions:
+            raise ValueError(
+                say(f"{self.given} holds no notebooks.", f"{self.given} 中没有笔记本。")
+            )
+        return submissions
+
+    def _plan(self, submissions: list[Submission]) -> Plan:
+        """Preload what the solution imports, and what several of a sample of students do."""
+        wanted = Counter(libraries_in("\n".join(self.source.code)) * 3)
+        for submission in submissions[:50]:
+            _, cells, _ = choose(submission, "", [])
+            wanted.update(libraries_in(notebooks.text_of(cells, "code")))
+        # The teacher's whole folder too, unless Python is installed within it.
+        folders = [self.source.path.resolve().parent, self.given]
+        python = [Path(sys.prefix).resolve(), LIBRARY.resolve()]
+        folders = [f for f in folders if not any(p.is_relative_to(f) for p in python)]
+        hidden = [str(path) for path in [*self._private(), *folders]]
+        libraries = [name for name, count in wanted.items() if count >= 3]
+        settings = Settings(self.options.levels, self.options.limits, hidden, libraries)
+        return Plan(self.source.code, self.source.files, settings)
+
+    def _solve(self) -> Solution:
+        """Start the workers, prove that the solution runs, and say how it is confined."""
+        solution, self.level = self.pool.submit(Grader.check, TEACHER).result()
+        self.tell(about_level(self.level))
+        return solution
+
+    def _read_assignment(self) -> None:
+        course, solution = self.course, self._solve()
+        if (slowest := max(solution["seconds"])) > self.options.limits.seconds:
+            raise AssignmentError(
+                say(
+                    f"A cell of the solution itself takes {slowest:.0f} s. "
+                    "Give a longer --timeout.",
+                    f"参考解答中有一个单元格要运行 {slowest:.0f} 秒，请加大 --timeout。",
+                )
+            )
+        if course.questions and course.name != solution["name"]:
+            raise ValueError(
+                say(
+                    f"{self.store.folder} holds the marks of {course.name}. Give another --out.",
+                    f"{self.store.folder} 中是 {course.name} 的成绩，请另选 --out。",
+                )
+            )
+        course.name, course.variants = solution["name"], solution["variants"]
+        course.code, course.questions = self.source.code, outline(self.source, solution)
+        course.limits, course.language = self.options.limits, language()
+        course.wording = self.wording
+
+    def _take_options(self) -> None:
+        """Those that are not given stay as an earlier run had them."""
+        course, options = self.course, self.options
+        course.column = course.column if options.column is None else options.column
+        course.out_of = options.out_of or course.out_of
+        course.due = options.due.isoformat() if options.due else course.due
+        if course.sheet:
+            kept = self.store.state / course.sheet.file
+            sheets.grade_column(options.sheet or kept, course.sheet, course)  # fail now, if at all
+            if options.sheet:
+                write_whole(kept, options.sheet.read_bytes())
+
+    def _grade(self, submissions: list[Submission]) -> None:
+        update = Update(self.store, self.given, self.course)
+        everyone = {submission.person.student for submission in submissions} | set(update.known)
+        ran = 0
+        layout = "{l_bar}{bar}| {n_fmt}/{total_fmt} [{elapsed}<{remaining}]"
+        with tqdm(total=len(everyone), bar_format=layout, disable=None, leave=False) as progress:
+            due = self._due(update, submissions, progress)
+            for record, future in self.pool.each(Grader.grade, due):
+                try:
+                    outcome = future.result()
+                except Exception as error:  # a lost worker, say: the rest of the class goes on
+                    problem = Problem("failed", f"{type(error).__name__}: {error}"[:300])
+                    outcome = Outcome(cells=record.cells, problem=problem)
+                self.store.save_result(replace(record, **vars(outcome)))
+                ran += 1
+                progress.update()
+        self.course.removed = update.removed
+        self.tell(
+            say(
+                f"Notebooks run: {ran}. Unchanged: {self.reused}.",
+                f"运行了 {ran} 份笔记本；另有 {self.reused} 份没有变化。",
+            )
+        )
+
+    def _due(
+        self, update: Update, submissions: list[Submission], progress: tqdm
+    ) -> Iterator[tuple[Result, Task]]:
+        """The submissions that have to be run. The others are recorded on the way."""
+        listed = {person.student for person in self.course.listed if not person.platform_id}
+        bilingual, again = self.source.bilingual, self.options.again
+        for record in update.records(submissions, insist=again):
+            student, cells = record.student, record.cells
+            trust = student == record.person.platform_id and student not in listed
+            spoken = notebooks.written_in(cells) if bilingual else language()
+            fingerprint = digest([self.version, record.content, trust])
+            record = replace(record, language=spoken, fingerprint=fingerprint)
+            if record.problem:
+                self.store.save_result(record)
+            elif not again and update.reuse(record):
+                self.reused += 1
+            else:
+                if not self.level:
+                    self._solve()
+                yield record, Task(student, cells, spoken, trust)
+                continue
+            progress.update()

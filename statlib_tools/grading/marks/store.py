@@ -1,0 +1,145 @@
+"""What `grade` keeps in its folder, so that a later run can pick up where it left off."""
+
+import hashlib
+import json
+import re
+import shutil
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock, Timeout
+
+from statlib._base.files import write_whole
+from statlib.text import say
+from statlib_tools.grading.marks.stored import Course, GivenMarks, Result
+
+FORMAT = 1
+UNSAFE = re.compile(
+    r'[\x00-\x1f\x7f/\\:*?"<>|%]|^\.|[. ]$|^(?i:(?=(con|prn|aux|nul|com\d|lpt\d)$)).'
+)
+
+
+def file_name(student: str) -> str:
+    """An id as a file's name on any system. Two ids never share one.
+
+    >>> file_name("../a"), file_name("张三")
+    ('%2E.%2Fa', '张三')
+    """
+    return UNSAFE.sub(lambda found: f"%{ord(found[0]):02X}", student)
+
+
+def read(path: Path) -> Any:
+    if not path.exists():
+        return None
+    try:
+        stored = json.loads(path.read_bytes())
+        version = stored.pop("format")
+    except (ValueError, KeyError, TypeError, AttributeError):
+        raise Damaged(
+            say(f"{path} is damaged. It has been left as it is.", f"{path} 已损坏，未作任何改动。")
+        ) from None
+    if version != FORMAT:
+        raise ValueError(
+            say(
+                f"{path} is in format {version}, and this statlib reads format {FORMAT}. "
+                "Use the statlib that wrote it, or another folder.",
+                f"{path} 的格式版本是 {version}，当前的 statlib 只能读取版本 {FORMAT}。"
+                "请使用写出它的 statlib，或换一个文件夹。",
+            )
+        )
+    return stored
+
+
+def write(path: Path, fields: Mapping[str, object], *, precious: bool = False) -> None:
+    data = {"format": FORMAT} | {name: value for name, value in fields.items() if value is not None}
+    text = json.dumps(data, ensure_ascii=False, indent=1 if precious else None, default=vars)
+    write_whole(path, text.encode(errors="replace"), durable=precious)
+
+
+class Damaged(ValueError):
+    """A stored file cannot be read."""
+
+
+class Store:
+    """Results can always be computed again. The teacher's marks cannot, so they lie apart."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.state = folder / "state"
+        self.marks_file = folder / "teacher-marks.json"
+
+    @contextmanager
+    def grading(self) -> Iterator[Path]:
+        """Keep other runs out, and lend a folder to unpack into."""
+        self.state.mkdir(parents=True, exist_ok=True)
+        try:
+            lock = FileLock(self.state / "grade.lock").acquire(timeout=0)
+        except Timeout:
+            raise ValueError(
+                say(
+                    f"Another run is grading into {self.folder}.",
+                    f"另一个批改任务正在使用 {self.folder}。",
+                )
+            ) from None
+        with lock:
+            (scratch := self.state / "unpacked").mkdir(exist_ok=True)
+            try:
+                yield scratch
+            finally:
+                shutil.rmtree(scratch)
+
+    def course(self) -> Course | None:
+        stored = read(self.state / "assignment.json")
+        return Course.from_json(stored) if stored else None
+
+    def save_course(self, course: Course) -> None:
+        write(self.state / "assignment.json", vars(course), precious=True)
+
+    def _result_file(self, student: str) -> Path:
+        return self.state / "results" / f"{file_name(student)}.json"
+
+    def feedback_file(self, student: str) -> Path:
+        return self.folder / "feedback" / f"{file_name(student)}.html"
+
+    def result(self, student: str) -> Result:
+        if not (stored := read(path := self._result_file(student))):
+            raise FileNotFoundError(path)
+        return Result.from_json(stored)
+
+    def results(self) -> Iterator[Result]:
+        """One at a time, since they hold the students' figures."""
+        for path in sorted((self.state / "results").glob("[!.]*.json")):
+            with suppress(Damaged):  # by a power cut, say: it counts as not yet graded
+                if stored := read(path):
+                    yield Result.from_json(stored)
+
+    def save_result(self, result: Result) -> None:
+        write(self._result_file(result.student), vars(result))
+
+    def drop_result(self, student: str) -> None:
+        self._result_file(student).unlink(missing_ok=True)
+        self.feedback_file(student).unlink(missing_ok=True)
+
+    def write_sheet(self, name: str, content: bytes) -> None:
+        """Write a spreadsheet. If the teacher has edited the old one, keep that beside it."""
+        path, ledger = self.folder / name, self.state / f"{name}.sha256"
+        ours = ledger.read_text(encoding="ascii").split() if ledger.exists() else []
+        if path.exists() and (old := hashlib.sha256(path.read_bytes()).hexdigest()) not in ours:
+            shutil.copy2(path, path.with_stem(f"{path.stem}-edited-{old[:6]}"))
+        elif path.exists():
+            ours = [old]
+        # Both digests, so that a crash between these two steps is not taken for an edit.
+        write_whole(ledger, " ".join([*ours[-1:], hashlib.sha256(content).hexdigest()]).encode())
+        write_whole(path, content)
+
+    def marks(self) -> GivenMarks:
+        return (read(self.marks_file) or {}).get("marks", {})
+
+    @contextmanager
+    def changing_marks(self) -> Iterator[GivenMarks]:
+        with FileLock(self.state / "marks.lock"):
+            marks = self.marks()
+            yield marks
+            write(self.marks_file, {"marks": marks}, precious=True)
