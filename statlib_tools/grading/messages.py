@@ -52,6 +52,8 @@ class ComputedMark(TypedDict, total=False):
     status: Status
     message: str
     mistake: str | None
+    suggested: float | None
+    seen: str
     shown: str  # the answer as text
     tex: str  # a formula that is not right, as Markdown
     picture: str  # a figure, as PNG in base 64

@@ -157,3 +157,5 @@ class Mark:
     status: Status
     message: str  # for the student; backticks mark code, and dollars TeX
     mistake: str | None = None  # a stable name for the cause, by which reports count it
+    suggested: float | None = None  # the points that we suggest for a held answer, if any
+    seen: str = ""  # for the teacher alone: why it is held, in one line

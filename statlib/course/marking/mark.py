@@ -6,6 +6,7 @@ from statlib.course.answers.records import BLANK, Answer, Key, Mark, Status, Val
 from statlib.course.answers.values import describe
 from statlib.course.marking.containers import compare, items_of, plain
 from statlib.course.marking.faults import Fault, differs, wrong_type
+from statlib.course.marking.held import held
 from statlib.text import say
 
 
@@ -51,7 +52,7 @@ def _mark(key: Key, answer: Answer) -> Mark:
             status: Status = "partial" if points else "wrong"
             return Mark(points, out_of, status, known["message"], known["name"])
     if fault.name == "unproved":
-        return Mark(None, out_of, "pending", fault.message, fault.name)
+        return held(fault.name, out_of, fault.message)
     return Mark(0.0, out_of, "wrong", fault.message, fault.name)
 
 

@@ -1,0 +1,42 @@
+"""Answers that wait for the teacher, and the causes by which the marking page groups them."""
+
+from statlib.course.answers.records import Mark
+from statlib.text import say
+
+
+def held(
+    cause: str, out_of: float, message: str, *, seen: str = "", share: float | None = None
+) -> Mark:
+    """A mark that the teacher decides. `share` is the part of the points that we suggest.
+
+    `message` is for the student and never shows the expected value; `seen` is for the teacher.
+
+    >>> held("near-miss", 2, "Close.", seen="0.4% from the answer", share=0.5).suggested
+    1.0
+    """
+    suggested = None if share is None else round(share * out_of, 10)
+    return Mark(None, out_of, "pending", message, cause, suggested, seen)
+
+
+def title(cause: str | None) -> str:
+    """The heading of a group of held answers. Written answers and figures have no cause."""
+    titles = {
+        None: say("Written answers and figures", "文字回答与图形"),
+        # Comparing an answer with its key.
+        "near-miss": say("Close to the answer", "与答案很接近"),
+        "few-digits": say("Right, but rounded to too few digits", "数值正确，但保留的位数太少"),
+        "free-sign": say("Right but for the sign", "只差符号"),
+        "maybe-zero": say("Right if the true value is zero", "若真值为 0 则正确"),
+        "wording": say("Worded in another way", "措辞不同"),
+        "inside": say("The right value, inside something else", "正确的值包含在其他对象中"),
+        "layout": say("The right numbers, laid out in another way", "数值正确，但排列或标签不同"),
+        "check-failed": say("Your check could not judge it", "check 函数无法判定"),
+        "leap": say("A true derivation that skips steps", "推导成立，但有跳步"),
+        "unproved": say("Could not be checked automatically", "无法自动判定"),
+        # How the answer was reached.
+        # Running the notebook.
+        "not-run": say("The notebook stopped before this question", "笔记本未运行到本题"),
+        "not-followed": say("Built on the student's own function", "用到了学生自己写错的函数"),
+        "too-hard": say("Took too long to compare", "比较耗时过长"),
+    }
+    return titles.get(cause, str(cause))
