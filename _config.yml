@@ -24,5 +24,10 @@ sphinx:
     myst_linkify_fuzzy_links: false
     nb_merge_streams: true
     nb_render_markdown_format: myst
+    default_role: literal  # for `backticks` in docstrings
+    add_module_names: false
+    autodoc_typehints: none  # the docstrings put them into words
+    autodoc_member_order: groupwise
+    autodoc_default_options: {members: true, undoc-members: true, inherited-members: true}
     bibtex_reference_style: author_year
     bibtex_default_style: plain

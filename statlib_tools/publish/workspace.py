@@ -5,10 +5,11 @@ from pathlib import Path
 
 import nbformat
 from nbformat import NotebookNode
+from nbformat.v4 import new_markdown_cell
 
 from statlib.course.notebook.editions import edition
-from statlib.text import speaking
-from statlib_tools.publish.book import inserts, outputs
+from statlib.text import say, speaking
+from statlib_tools.publish.book import inserts, outputs, reference
 from statlib_tools.publish.book.contents import Book, Page
 from statlib_tools.publish.book.plain_markdown import for_jupyter
 from statlib_tools.publish.jobs import Report
@@ -28,7 +29,11 @@ def student_notebook(book: Book, page: Page, language: str) -> NotebookNode:
         for output in cell.get("outputs", []):
             output.get("metadata", {}).pop("statlib_explorer", None)  # the site's frames
     with speaking(language):
-        inserts.fill(notebook, book)
+        inserts.fill(notebook, book, for_site=False)
+        for position, methods in reversed(reference.first_calls(notebook).items()):
+            commands = say(" or ", " 或 ").join(f"`sl.{name}??`" for name in methods)
+            words = say(f"To read the source, run {commands}.", f"运行 {commands} 可查看源代码。")
+            notebook.cells.insert(position + 1, new_markdown_cell(words, id=f"source-{position}"))
     return for_jupyter(notebook, language, page.prefix, _names(book, language))
 
 

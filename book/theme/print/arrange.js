@@ -3,7 +3,7 @@ async (solutions) => {
   const all = (selector, within = document) => [...within.querySelectorAll(selector)];
   const remove = (selector) => all(selector).forEach((element) => element.remove());
 
-  remove(".headerlink, details.hide, .exercise-sheet, .exercise-elsewhere, .exercise-hint");
+  remove(".headerlink, .source-links, details.hide, .exercise-sheet, .exercise-elsewhere, .exercise-hint");
   if (solutions) {
     remove(".exercise-editor, .exercise-solution > summary, section section > .highlight-python");
     for (const solution of all(".exercise-solution")) {

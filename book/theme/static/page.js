@@ -27,6 +27,7 @@
     remember("language", other.lang);
     const place = places.findLast((place) => top(place) <= READING_LINE);
     other.hash = place ? `${place.id}+${((READING_LINE - top(place)) / heightOf(place)).toFixed(3)}` : "";
+    if (document.querySelector(".page-source")) other.hash = location.hash;
   });
 
   function goToPlace() {
@@ -113,8 +114,8 @@
   }
 
   // `statlib serve` puts the site under /statlib/book/, with JupyterLab beside it.
-  if (location.pathname.startsWith("/statlib/book/") && ["127.0.0.1", "localhost"].includes(location.hostname)) {
-    const lab = document.getElementById("in-lab");
+  const lab = document.getElementById("in-lab");
+  if (lab && location.pathname.startsWith("/statlib/book/") && ["127.0.0.1", "localhost"].includes(location.hostname)) {
     Object.assign(lab, { href: `/statlib/open/${lab.dataset.page}`, hidden: false });
   }
 })();

@@ -31,7 +31,7 @@ _FAULTS = r"""async () => {
   const ids = [...document.querySelectorAll("[id]")].map((element) => element.id);
   for (const id of ids.filter((id, at) => ids.indexOf(id) < at))
     faults.push(`Two elements have the id ${id}`);
-  const source = "pre, code, script, style, .exercise-editor, .katex";
+  const source = "pre, code, script, style, .sig, .exercise-editor, .katex";
   const texts = document.createTreeWalker(document.body, NodeFilter.SHOW_TEXT);
   while (texts.nextNode()) {
     const text = texts.currentNode;

@@ -20,12 +20,12 @@ def has_insertions(page: Page) -> bool:
     return any(MARKER.search(cell.source) for cell in page.notebook.cells)
 
 
-def fill(notebook: NotebookNode, book: Book) -> None:
+def fill(notebook: NotebookNode, book: Book, for_site: bool) -> None:
     """Replace the markers of a one-language notebook, in the language in force."""
     writers = {
         "contents": contents,
         "theorems": theorems,
-        "reference": lambda _: reference(),
+        "reference": lambda _: reference(documented=for_site),
         "downloads": lambda book: offers.listing(book.offers),
     }
     for cell in notebook.cells:

@@ -1,20 +1,20 @@
-"""The reference page, written from statlib's own signatures and docstrings."""
+"""What the reference page lists, where each thing is defined, and which a chapter calls."""
 
-import dataclasses
 import inspect
 import re
-import textwrap
-from collections.abc import Iterator
-from functools import cached_property
+from functools import cache, cached_property
 from importlib import import_module
 from typing import Any
 
+from nbformat import NotebookNode
+
 from statlib.text import say
 
+DOCNAME = "book/reference"
 MODULES = ("datasets", "distributions", "proof", "course")  # reached as sl.datasets.load, and so on
-FOR_AUTHORS = ("Assignment", "explore", "Slider")  # the rest of `course` serves the grader
+CHOSEN = {"course": ("Assignment", "explore", "Slider"), "text": ("say", "set_language")}
+TAUGHT = ("regression", "inference", "classify")
 _MENTION = re.compile(rf"(?:sl|statlib)\.((?:(?:{'|'.join(MODULES)})\.)?[A-Za-z]\w*)(?:[.(].*)?")
-_CODE = re.compile(r"(?::(\w+):)?(`+)(.+?)\2", re.DOTALL)
 
 
 def anchor(name: str) -> str:
@@ -37,123 +37,97 @@ def mentioned(code: str) -> str | None:
     return match[1] if match else None
 
 
-def _subjects() -> dict[str, tuple[str, str]]:
-    """Each module's heading, and the prefix that its names take after `sl.`."""
+def _headings() -> dict[str, str]:
     return {
-        "regression": (say("Regression", "回归"), ""),
-        "inference": (say("Tests and analysis of variance", "假设检验与方差分析"), ""),
-        "classify": (say("Classification", "分类"), ""),
-        "datasets": (say("Data", "数据"), "datasets."),
-        "distributions": (say("Distributions", "分布"), "distributions."),
-        "proof": (say("Checked derivations", "推导的验证"), "proof."),
-        "course": (say("Exercises and explorers", "习题与交互图"), "course."),
-        "text": (say("Language", "语言"), ""),
+        "regression": say("Regression", "回归"),
+        "inference": say("Tests and analysis of variance", "假设检验与方差分析"),
+        "classify": say("Classification", "分类"),
+        "datasets": say("Data", "数据"),
+        "distributions": say("Distributions", "分布"),
+        "proof": say("Checked derivations", "推导的验证"),
+        "course": say("Exercises and explorers", "习题与交互图"),
+        "text": say("Language", "语言"),
     }
 
 
-def _entries(subject: str, prefix: str) -> Iterator[tuple[str, Any]]:
+@cache
+def entries(subject: str) -> dict[str, Any]:
+    """What a module offers, under the names that follow `sl.`."""
     module = import_module(f"statlib.{subject}")
-    chosen = {"course": FOR_AUTHORS, "text": ("say", "set_language")}
     own = [
         name
         for name, value in vars(module).items()
         if name[0] != "_" and getattr(value, "__module__", None) == module.__name__
     ]
-    for name in sorted(chosen.get(subject) or getattr(module, "__all__", own), key=str.swapcase):
-        yield ("" if name == "read_table" else prefix) + name, getattr(module, name)
+    prefix = f"{subject}." if subject in MODULES else ""
+    return {
+        name if name == "read_table" else prefix + name: getattr(module, name)
+        for name in sorted(CHOSEN.get(subject) or getattr(module, "__all__", own), key=str.swapcase)
+    }
+
+
+def everything() -> dict[str, Any]:
+    return {name: value for subject in _headings() for name, value in entries(subject).items()}
 
 
 def anchors() -> set[str]:
     """Every place on the page that a chapter can link to."""
-    subjects = _subjects()
-    names = [name for s, (_, prefix) in subjects.items() for name, _ in _entries(s, prefix)]
-    return {anchor(name) for name in [*subjects, *names]}
+    return {anchor(name) for name in [*_headings(), *everything()]}
 
 
-def reference() -> str:
+def reference(documented: bool) -> str:
+    """The names by subject. Only the site has them `documented`: a notebook has `?` for that."""
     parts = []
-    for subject, (heading, prefix) in _subjects().items():
-        entries = dict(_entries(subject, prefix))
-        links = " · ".join(
-            f"{{ref}}`{name.removeprefix(prefix)} <{anchor(name)}>`" for name in entries
-        )
-        parts += [f"({anchor(subject)})=\n## {heading}", links]
-        parts += [_entry(name, value) for name, value in entries.items()]
+    for subject, heading in _headings().items():
+        links = (f"{{ref}}`{name.split('.')[-1]} <{anchor(name)}>`" for name in entries(subject))
+        parts += [f"({anchor(subject)})=\n## {heading}", " · ".join(links)]
+        if documented:
+            parts += [_entry(name, value) for name, value in entries(subject).items()]
     return "\n\n".join(parts)
 
 
 def _entry(name: str, value: Any) -> str:
-    parts = [f"({anchor(name)})=\n### `sl.{name}`"]
-    if inspect.isfunction(value) or (inspect.isclass(value) and not _is_result(value)):
-        parts.append(f"```python\n{_signature(name, value)}\n```")
-    owner = value if inspect.isclass(value) or inspect.isroutine(value) else type(value)
-    if owner.__module__.startswith("statlib"):
-        parts.append(as_markdown(inspect.getdoc(owner) or ""))
-        if inspect.isclass(owner):
-            parts += _members(owner)
-    return "\n\n".join(parts)
+    if inspect.isclass(value):
+        directive = f"autoclass:: statlib.{name}"
+    elif inspect.isroutine(value):
+        directive = f"autofunction:: statlib.{name}"
+    else:
+        directive = f"py:data:: {name}\n   :module: statlib"
+    return f"({anchor(name)})=\n### `sl.{name}`\n\n```{{eval-rst}}\n.. {directive}\n```"
 
 
-def _is_result(kind: type) -> bool:
-    """A reader gets one from a function and never makes it, so its signature is of no use."""
-    learns = hasattr(kind, "fit") or hasattr(kind, "update")
-    return issubclass(kind, Exception) or (hasattr(kind, "report") and not learns)
+def source_page(module: str) -> str:
+    """The address of a module's listing within an edition, without its suffix."""
+    return module.replace(".", "/").replace("statlib", "source", 1)
 
 
-def _members(owner: type) -> Iterator[str]:
-    for name, member in inspect.getmembers(owner):
-        is_value = isinstance(member, property | cached_property)
-        if name[0] != "_" and (is_value or inspect.isfunction(member) or inspect.ismethod(member)):
-            term = name if is_value else _signature(name, member)
-            if text := as_markdown(inspect.getdoc(member) or ""):
-                yield f"`.{term}`\n: {textwrap.indent(text, '  ').lstrip()}"
-    if dataclasses.is_dataclass(owner):
-        names = [f"`.{field.name}`" for field in dataclasses.fields(owner) if field.name[0] != "_"]
-        if names:
-            yield say("Fields: ", "字段：") + ", ".join(names)
+def definition(value: Any) -> Any:
+    """The function or class whose text defines a value; for a constant, its class."""
+    if isinstance(value, property | cached_property):
+        value = value.fget if isinstance(value, property) else value.func
+    value = inspect.unwrap(value)
+    return value if inspect.isclass(value) or inspect.isroutine(value) else type(value)
 
 
-def _signature(name: str, value: Any) -> str:
-    """Without annotations, which the docstrings put into words."""
-    given = inspect.signature(value).parameters.values()
-    bare = [p.replace(annotation=p.empty) for p in given if p.name != "self" and p.name[0] != "_"]
-    text = f"{name.rpartition('.')[2]}{inspect.Signature(bare)}"
-    return re.sub(r"<function (\S+) at \w+>|<.*? at 0x\w+>", lambda found: found[1] or "...", text)
+def source_url(value: Any) -> str | None:
+    """The line of its listing at which a value is defined, if statlib defines it."""
+    defined = definition(value)
+    if not str(getattr(defined, "__module__", "")).startswith("statlib."):
+        return None
+    name = defined.__qualname__.partition(".<locals>")[0]
+    return f"{source_page(defined.__module__)}.html#{name}"
 
 
-def as_markdown(docstring: str) -> str:
-    r"""Docstrings use a little reStructuredText: mathematics, literals and examples.
-
-    >>> print(as_markdown("Sum of ``x * y`` over a*b.\n\n.. math:: \\sum xy"))
-    Sum of `x * y` over a\*b.
-    <BLANKLINE>
-    $$
-    \sum xy
-    $$
-    """
-    blocks, in_formula = [], False
-    for paragraph in re.split(r"\n\s*\n", docstring.strip()):
-        indented = paragraph.startswith(" ")
-        in_formula = paragraph.startswith(".. math::") or (in_formula and indented)
-        if in_formula:
-            if tex := paragraph.removeprefix(".. math::").strip():
-                blocks.append(f"$$\n{tex}\n$$")
-        elif paragraph.lstrip().startswith(">>>"):
-            blocks.append(f"```pycon\n{textwrap.dedent(paragraph)}\n```")
-        elif indented:
-            blocks.append(f"```text\n{textwrap.dedent(paragraph)}\n```")
-        else:
-            blocks.append(_prose(re.sub("::$", ":", paragraph)))
-    return "\n\n".join(blocks)
-
-
-def _prose(text: str) -> str:
-    def literal(words: str) -> str:
-        return re.sub(r"(?<!^)\*|[_<$\\\[#]", r"\\\g<0>", words, flags=re.MULTILINE)
-
-    pieces, position = [], 0
-    for code in _CODE.finditer(text):
-        mark = "$" if code[1] == "math" else "`"
-        pieces += [literal(text[position : code.start()]), f"{mark}{code[3]}{mark}"]
-        position = code.end()
-    return "".join([*pieces, literal(text[position:])])
+def first_calls(notebook: NotebookNode) -> dict[int, dict[str, Any]]:
+    """For each cell's position, the methods that it is the first to use, and their results."""
+    found: dict[int, dict[str, Any]] = {}
+    for position, cell in enumerate(notebook.cells):
+        for name in re.findall(r"\bsl\.(\w+)", cell.source) if cell.cell_type == "code" else []:
+            methods = {
+                name: value for subject in TAUGHT for name, value in entries(subject).items()
+            }
+            returned = getattr(methods.get(name), "__annotations__", {}).get("return")
+            for new in name, getattr(returned, "__name__", str(returned)):
+                if new in methods and not any(new in earlier for earlier in found.values()):
+                    found.setdefault(position, {})[new] = methods[new]
+    return found

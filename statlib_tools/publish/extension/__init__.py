@@ -16,7 +16,9 @@ from statlib_tools.publish.browser import files as files
 from statlib_tools.publish.browser.runtime import install_shared
 from statlib_tools.publish.extension import (
     blocks,
+    docstrings,
     frame,
+    listings,
     rebuilding,
     references,
     search,
@@ -62,6 +64,16 @@ def setup(app: Sphinx) -> ExtensionMetadata:
     app.add_html_theme("statlib", str(assets.THEME))
     app.connect("config-inited", configure, priority=100)
     app.connect("build-finished", finish, priority=600)
-    for part in sources, blocks, references, writer, frame, search, rebuilding:
+    for part in (
+        sources,
+        blocks,
+        references,
+        docstrings,
+        listings,
+        writer,
+        frame,
+        search,
+        rebuilding,
+    ):
         part.setup(app)
     return {"env_version": 1}

@@ -1,9 +1,10 @@
 """What the theme shows around the body of a page."""
 
 import re
+from collections.abc import Iterator
 from itertools import groupby
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import nbformat
 from docutils import nodes
@@ -11,62 +12,64 @@ from sphinx.application import Sphinx
 
 from statlib.text import language, say
 from statlib_tools.publish import workspace
-from statlib_tools.publish.book.contents import TITLE, Page
+from statlib_tools.publish.book import reference
+from statlib_tools.publish.book.contents import TITLE, Page, location
 from statlib_tools.publish.browser.files import SCRIPTS, STYLES
 from statlib_tools.publish.errors import BookError
 from statlib_tools.publish.extension import katex
 from statlib_tools.publish.extension.state import book_of, edition_url, facts, shared_url
+from statlib_tools.publish.extension.writer import title_html
 
-_HEADING = re.compile(r'<h2>(.*?)<a class="headerlink" href="(#[^"]+)"', re.DOTALL)
 _FONTS = {"KaTeX_Main-Regular": 'class="katex', "KaTeX_Math-Italic": "mathnormal"}
 
 
+class Link(NamedTuple):
+    page: Page
+    url: str
+    title: str  # as HTML
+
+
 def fill_context(
-    app: Sphinx,
-    docname: str,
-    template: str,
-    context: dict[str, Any],
-    doctree: nodes.document | None,
+    app: Sphinx, docname: str, _: str, context: dict[str, Any], doctree: nodes.document | None
 ) -> None:
-    book, root = book_of(app), edition_url(docname)
-    here = book[docname]
-
-    def link(page: Page) -> dict[str, Any]:
-        return {
-            "url": f"{root}{page.location}.html",
-            "title": facts(app.env, page.docname).title,
-            "plain_title": re.sub(r"[$`]", "", page.title(language())) if page == here else "",
-            "number": page.chapter,
-            "kind": page.kind,
-            "current": page == here,
-            "near": page.stem == here.stem,
-        }
-
+    """A page that is `listed` shows a file of statlib, and stands where the reference does."""
+    book, root, listed = book_of(app), edition_url(docname), context.get("listed")
+    here = book[reference.DOCNAME if listed else docname]
+    links = [
+        Link(page, f"{root}{page.location}.html", facts(app.env, page.docname).title)
+        for page in book.pages
+    ]
     position = book.pages.index(here)
     body = context["body"] = katex.hold_punctuation(context["body"])
+    shared = shared_url(app, docname)
     is_interactive = "_interactive/" in body
     context.update(
         say=say,
         language=language(),
         book_title=TITLE[language()],
         root=root,
-        here=link(here) | {"location": here.location, "part": here.part(language())},
-        parts=[
-            (caption, [link(page) for page in pages])
-            for caption, pages in groupby(book.pages, lambda page: page.part(language()))
-            if caption
-        ],
-        home=link(book.pages[0]),
-        before=link(book.pages[position - 1]) if position else None,
-        after=link(book.pages[position + 1]) if here != book.pages[-1] else None,
-        headings=[(re.sub("</?a\\b.*?>", "", words), url) for words, url in _HEADING.findall(body)],
-        notebook=root + _write_notebook(app, here),
+        here=here,
+        location=location(docname),
+        plain_title=listed or re.sub(r"[$`]", "", here.title(language())),
+        parts=groupby(links, lambda link: link.page.part(language())),
+        home=links[0],
+        before=links[position] if listed else position and links[position - 1],
+        after=not listed and here != book.pages[-1] and links[position + 1],
+        headings=doctree and list(_headings(doctree)),
+        notebook=not listed and root + _write_notebook(app, here),
         in_site=app.config.statlib_in_site,
         fonts=[font for font, sign in _FONTS.items() if sign in body],
-        styles=[shared_url(app, docname) + name for name in STYLES if is_interactive],
-        scripts=[shared_url(app, docname) + name for name in SCRIPTS if is_interactive],
+        styles=[shared + name for name in STYLES if is_interactive],
+        scripts=[shared + name for name in SCRIPTS if is_interactive],
         revision=app.config.statlib_revision[:8],
     )
+
+
+def _headings(doctree: nodes.document) -> Iterator[tuple[str, str]]:
+    """The HTML and the address of each section's heading."""
+    for section in (doctree.next_node(nodes.section) or doctree).children:
+        if isinstance(section, nodes.section):
+            yield title_html(section.next_node(nodes.title)), f"#{section['ids'][0]}"
 
 
 def _write_notebook(app: Sphinx, page: Page) -> str:

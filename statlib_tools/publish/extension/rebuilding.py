@@ -26,7 +26,7 @@ def revision(book: Book) -> str:
     """Changes with anything that every page depends on."""
     code = [
         *(TOOLS / "publish").rglob("*"),
-        *LIBRARY.glob("course/**/*.py"),
+        *LIBRARY.rglob("*.py"),  # chapters link to where its names are defined
         *assets.THEME.rglob("*"),
     ]
     plan = [*book.root.glob("_*.yml"), *book.root.glob("book/*.bib"), BOOK / "package.json"]
@@ -41,9 +41,7 @@ def _fingerprint(book: Book, page: Page) -> str:
         files.append(outputs.entry(page, language()))
     if page.stem == "downloads":
         return _digest(files) + " ".join(book.offers)
-    if page.stem == "reference":
-        files += LIBRARY.rglob("*.py")
-    elif inserts.has_insertions(page):
+    if inserts.has_insertions(page):
         files += [other.path for other in book.pages]
     return _digest(files)
 

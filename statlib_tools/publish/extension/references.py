@@ -11,16 +11,14 @@ from sphinx.util.logging import getLogger
 
 from statlib.text import language, say
 from statlib_tools.publish.book import reference
-from statlib_tools.publish.book.contents import location
 from statlib_tools.publish.extension.state import book_of, edition_url, facts
 
 logger = getLogger(__name__)
-REFERENCE = "book/reference"
 
 
 def link_to_reference(app: Sphinx, doctree: nodes.document) -> None:
     """Inline code such as `sl.ols` becomes a link. The link check finds a misspelt name."""
-    built = REFERENCE in app.env.found_docs
+    built = reference.DOCNAME in app.env.found_docs
     for code in list(doctree.findall(nodes.literal)):
         name = reference.mentioned(code.astext())
         if not name or isinstance(
@@ -28,9 +26,7 @@ def link_to_reference(app: Sphinx, doctree: nodes.document) -> None:
         ):
             continue
         if built:
-            url = (
-                f"{edition_url(app.env.docname)}{location(REFERENCE)}.html#{reference.anchor(name)}"
-            )
+            url = f"{edition_url(app.env.docname)}reference.html#{reference.anchor(name)}"
             code.replace_self(nodes.reference("", "", code.deepcopy(), refuri=url, internal=True))
         elif reference.anchor(name) not in reference.anchors():
             logger.warning(f"The reference has no entry for {code.astext()}.", location=code)

@@ -12,12 +12,13 @@ from sphinx.util.logging import getLogger
 from statlib.text import language
 from statlib_tools.publish.author.checks import problems
 from statlib_tools.publish.author.drafts import METADATA
-from statlib_tools.publish.book import inserts, outputs
+from statlib_tools.publish.book import inserts, outputs, reference
 from statlib_tools.publish.book.contents import Page
 from statlib_tools.publish.book.myst import write_numbers
 from statlib_tools.publish.browser.exercises import exercise_page
 from statlib_tools.publish.browser.explorers import explorer_html, is_explorer
 from statlib_tools.publish.errors import BookError
+from statlib_tools.publish.extension import listings
 from statlib_tools.publish.extension.state import book_of, shared_folder, shared_url
 
 logger = getLogger(__name__)
@@ -35,12 +36,15 @@ def read(app: Sphinx, docname: str, source: list[str]) -> None:
     for problem in problems(page.path):
         logger.warning(problem)
     write_numbers(notebook, page.prefix)
+    calls = reference.first_calls(notebook) if reference.DOCNAME in app.env.found_docs else {}
     cells: list[NotebookNode] = []
     for position, cell in enumerate(notebook.cells):
         # The same in both editions, which is how the language switch keeps the reader's place.
         if position:
             cells.append(new_markdown_cell(f'<div class="place" id="at-{position}"></div>'))
         cells += _shown(app, page, cell) if cell.cell_type == "code" else [cell]
+        if position in calls:
+            cells.append(new_markdown_cell(listings.links(docname, calls[position])))
     for position, cell in enumerate(cells):
         cell["id"] = f"cell-{position}"
     notebook.update(cells=cells, metadata=METADATA | {"orphan": True}, nbformat_minor=5)
@@ -57,7 +61,7 @@ def _chapter(app: Sphinx, page: Page) -> NotebookNode:
             )
         if not steps:
             logger.warning(f"{page.path.name}: the cell that proves {label!r} shows no derivation.")
-    inserts.fill(notebook, book_of(app))
+    inserts.fill(notebook, book_of(app), for_site=True)
     for cell in notebook.cells:
         if cell.cell_type == "code" and not cell.outputs and SETTING_UP.fullmatch(cell.source):
             cell.metadata.setdefault("tags", ["hide-input"])

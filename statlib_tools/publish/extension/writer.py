@@ -17,6 +17,7 @@ from statlib.text import language
 from statlib_tools.publish.book.contents import location
 from statlib_tools.publish.book.myst import word
 from statlib_tools.publish.extension import katex
+from statlib_tools.publish.extension.listings import listing
 from statlib_tools.publish.extension.state import facts
 
 logger = getLogger(__name__)
@@ -74,14 +75,15 @@ class Translator(HTML5Translator):
             super().visit_title(node)
 
     def visit_literal_block(self, node: Any) -> None:
-        """Code wraps, each line hanging from its own indentation. Printed tables must not."""
-        try:
-            super().visit_literal_block(node)
-        finally:
-            if node.get("language") in CODE:
-                self.body[-1] = re.sub(
-                    r"(?s)(?<=<pre><span></span>).*(?=</pre>)", _hanging, self.body[-1]
-                )
+        """Code wraps. Printed tables must not."""
+        if node.get("language") not in CODE:
+            return super().visit_literal_block(node)
+        self.body.append(listing(node.astext(), node["language"], {}))
+        raise nodes.SkipNode
+
+    def visit_doctest_block(self, node: Any) -> None:
+        node["language"] = "pycon"
+        self.visit_literal_block(node)
 
     def visit_citation(self, node: Any) -> None:
         super().visit_citation(node)
@@ -111,15 +113,6 @@ class Translator(HTML5Translator):
         pass
 
 
-def _hanging(code: re.Match[str]) -> str:
-    lines = []
-    for line in code[0].removesuffix("\n").split("\n"):
-        text = re.sub("<[^>]+>", "", line)
-        indent = len(text) - len(text.lstrip(" "))
-        lines.append(f'<span class="line" style="--hang: {indent + 4}ch">{line}\n</span>')
-    return "".join(lines)
-
-
 def open_hidden_code(translator: Translator, node: HideCodeCellNode) -> None:
     translator.body.append(f'<details class="hide"><summary>{node["prompt_show"]}</summary>')
 
@@ -135,18 +128,28 @@ def typeset(app: Sphinx, doctree: nodes.document) -> None:
     ):
         assert isinstance(node, nodes.Element)
         try:
-            if not isinstance(node, nodes.raw):
-                node["html"] = katex.typeset(node.astext(), isinstance(node, nodes.math_block))
+            if isinstance(node, nodes.math):
+                node["html"] = katex.typeset(node.astext())
+            elif isinstance(node, nodes.math_block):  # in Sphinx, a blank line parts two formulas
+                formulas = node.astext().strip().split("\n\n")
+                node["html"] = "".join(katex.typeset(tex, display=True) for tex in formulas)
             elif "text_html" in node["classes"]:
                 node[:] = [nodes.Text(katex.typeset_within("".join(map(str, node.children))))]
         except katex.BadTeX as error:
             logger.warning(str(error), location=node)
-    title = doctree.next_node(nodes.title) or nodes.title()
-    words = (
+    facts(app.env, app.env.docname).title = title_html(
+        doctree.next_node(nodes.title) or nodes.title()
+    )
+
+
+def title_html(title: nodes.title) -> str:
+    """A heading as a list of contents shows it: its number, words and formulas."""
+    number = ".".join(map(str, title.get("secnumber", ())))
+    words = "".join(
         part.get("html", "") if isinstance(part, nodes.math) else escape(part.astext())
         for part in title
     )
-    facts(app.env, app.env.docname).title = "".join(words)
+    return f'<span class="section-number">{number} </span>{words}' if number else words
 
 
 def join_chinese_lines(app: Sphinx, doctree: nodes.document) -> None:
