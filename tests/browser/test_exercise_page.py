@@ -89,7 +89,10 @@ def test_reading_hints_and_solutions_fetches_no_python(browser, urls, serious_fi
         exercise = Exercise(tab.page, "variance")
         assert len(exercise.numbers()) == 5
         assert "</textarea> and ``` stay text" in exercise.box.input_value()
-        assert exercise["code"].locator("div").text_content() == exercise.starter + "\n"
+        assert (
+            "".join(exercise["code"].locator(".pce-line").all_text_contents())
+            == exercise.starter + "\n"
+        )
         assert exercise.box.evaluate("box => box.scrollHeight - box.clientHeight") <= 1
         offered = exercise.help.locator("summary:visible")
         for count, title in enumerate(["Hint 1 of 2", "Hint 2 of 2", "Worked solution"], 1):
@@ -113,7 +116,9 @@ def test_the_editor_indents_undoes_and_never_traps_the_keyboard(browser, urls):
         exercise, keys = Exercise(tab.page, "centre"), tab.page.keyboard
         exercise.box.press("Tab")
         assert exercise["run"].evaluate("button => button === document.activeElement")
-        exercise.box.click(position=middle_of(exercise.editor.locator(".code-blank"), exercise.box))
+        exercise.box.click(
+            position=middle_of(exercise.editor.locator(".token.blank"), exercise.box)
+        )
         keys.type("42")
         assert exercise.box.input_value() == exercise.starter.replace("...", "42")
         exercise.box.fill("")
@@ -135,6 +140,20 @@ def test_the_editor_indents_undoes_and_never_traps_the_keyboard(browser, urls):
         assert exercise.box.input_value() == exercise.starter
         exercise["reset"].click()
         assert exercise.box.input_value() == "if v:\n    a\nb"
+
+
+def test_a_phone_keyboard_indents_and_saves_without_key_events(browser, urls):
+    with visit(browser, urls["en"], phone=True) as tab:
+        exercise = Exercise(tab.page, "centre")
+        exercise.box.tap(position=middle_of(exercise.editor.locator(".token.blank"), exercise.box))
+        tab.page.keyboard.insert_text("if v:")
+        new_line = "new InputEvent('beforeinput', {inputType: 'insertLineBreak'})"
+        exercise.box.evaluate(f"box => box.dispatchEvent({new_line})")
+        tab.page.keyboard.insert_text("return '<b>均值'")
+        typed = exercise.starter.replace("...", "if v:\n        return '<b>均值'")
+        assert exercise.box.input_value() == typed
+        tab.page.reload()
+        assert Exercise(tab.page, "centre").box.input_value() == typed
 
 
 def test_work_follows_the_reader_to_another_tab_and_the_other_language(browser, urls):

@@ -54,10 +54,13 @@ def _headings() -> dict[str, str]:
 def entries(subject: str) -> dict[str, Any]:
     """What a module offers, under the names that follow `sl.`."""
     module = import_module(f"statlib.{subject}")
-    own = [
+    own = [  # without `__all__`: what it defines, and the classes that it passes on
         name
         for name, value in vars(module).items()
-        if name[0] != "_" and getattr(value, "__module__", None) == module.__name__
+        if name[0] != "_"
+        and str(getattr(value, "__module__", "")).startswith(
+            "statlib." if inspect.isclass(value) else module.__name__
+        )
     ]
     prefix = f"{subject}." if subject in MODULES else ""
     return {

@@ -1,6 +1,7 @@
 """Templates, scripts and styles, and how files are written into the site."""
 
 import hashlib
+import re
 import shutil
 from pathlib import Path
 
@@ -9,10 +10,11 @@ import platformdirs
 
 from statlib._base.files import write_whole
 from statlib.text import say
+from statlib_tools.publish.browser.assets import node_modules
 
 HERE = Path(__file__).parent
 CACHE = platformdirs.user_cache_path("statlib") / "browser"
-STYLES = ("interactive.css",)
+STYLES = ("prism/layout.css", "interactive.css")
 SCRIPTS = ("explorer.js", "exercise.js")  # deferred, not modules, to work in an unzipped site too
 
 TEMPLATES = jinja2.Environment(
@@ -28,6 +30,18 @@ TEMPLATES.globals["say"] = say
 def install(folder: Path) -> None:
     """Copy the scripts and styles into the site."""
     shutil.copytree(HERE / "static", folder, dirs_exist_ok=True)
+    package = node_modules() / "prism-code-editor"
+    wanted = re.findall(r'"\./prism/(\S+)"', (folder / "editor.js").read_text(encoding="utf-8"))
+    for name in "layout.css", *wanted:
+        _copy_module(package / "dist" / name, folder / "prism" / name)
+    shutil.copyfile(package / "LICENSE", folder / "prism" / "LICENSE.txt")
+
+
+def _copy_module(source: Path, target: Path) -> None:
+    """With the modules that it imports: the editor's package has hundreds that we do not use."""
+    write_whole(target.resolve(), source.read_bytes())
+    for name in re.findall(r'(?m)^import .*?"(\..+)";', source.read_text(encoding="utf-8")):
+        _copy_module(source.parent / name, target.parent / name)
 
 
 def fingerprint(content: bytes) -> str:

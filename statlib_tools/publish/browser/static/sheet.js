@@ -1,6 +1,6 @@
 // A page of exercises: running answers, giving hints, keeping count and downloading the work.
 
-import { makeEditor, paint } from "./editor.js";
+import { makeEditor } from "./editor.js";
 import * as python from "./python.js";
 import { load, save, watch } from "./saved.js";
 import { typeset } from "./typeset.js";
@@ -66,7 +66,8 @@ async function attempt(editor, code, draw) {
 
 function connectEditor(editor) {
   const part = (name) => editor.querySelector(`.exercise-${name}`);
-  const box = editor.querySelector("textarea");
+  const codeEditor = makeEditor(editor.querySelector("textarea"), () => check());
+  const box = codeEditor.textarea;
   const starter = box.defaultValue;
   const firstNumbers = part("output").textContent;
   const saved = () => load(keyOf(editor));
@@ -83,8 +84,7 @@ function connectEditor(editor) {
 
   function refresh() {
     const { code = starter, solved } = saved();
-    if (box.value !== code) box.value = code;
-    paint(box);
+    if (box.value !== code) codeEditor.setOptions({ value: code });
     part("solved").hidden = !solved;
     part("reset").hidden = code === starter && discarded === undefined;
     part("reset").textContent = say(discarded === undefined ? "reset" : "undo");
@@ -125,8 +125,7 @@ function connectEditor(editor) {
     });
   }
 
-  makeEditor(box, check);
-  box.addEventListener("input", () => setCode(box.value));
+  codeEditor.on("update", (code) => code !== (saved().code ?? starter) && setCode(code));
   part("run").addEventListener("click", check);
   part("stop").addEventListener("click", python.stop);
   part("fresh")?.addEventListener("click", drawAgain);
