@@ -7,9 +7,9 @@ style sheet of ours.
 
 import re
 from collections.abc import Sequence
-from html import escape
 from typing import Any
 
+from statlib._base.prose import as_html, math_html
 from statlib.proof import facts
 from statlib.proof.expr import ZERO, Expr, Fact, walk
 from statlib.proof.step import Step
@@ -101,15 +101,12 @@ def markdown(steps: Sequence[Step], given: Sequence[Fact]) -> str:
     return "\n\n".join([shown, "\n".join(reasons), *context(steps, given), *legend])
 
 
-def _math(formula: str) -> str:
-    return rf'<span class="math">\({escape(formula, quote=False)}\)</span>'
-
-
 def _prose(words: str) -> str:
-    """Text with formulas between dollar signs, as HTML."""
-    parts = re.split(r"\$([^$]+)\$", " ".join(words.split()))
-    parts[1::2] = [f"{{{part}}}" if width(part) <= UNBROKEN else part for part in parts[1::2]]
-    return "".join(_math(part) if at % 2 else escape(part) for at, part in enumerate(parts))
+    """Text with formulas between dollar signs, as HTML. A short formula stays on one line."""
+    return as_html(
+        " ".join(words.split()),
+        lambda tex: math_html(f"{{{tex}}}" if width(tex) <= UNBROKEN else tex),
+    )
 
 
 def _tick(shown: bool) -> str:
@@ -131,16 +128,16 @@ def _row(formula: str, step: Step, lead: str = "") -> str:
 
 def _chain(steps: Sequence[Step]) -> str:
     left = steps[0].claim.args[0].tex
-    head = _math(rf"\displaystyle {left}")
+    head = math_html(rf"\displaystyle {left}")
     short = width(left) <= SHORT and not re.search(r"\\(sum|prod|begin)", left)
     rows = [] if short else [f'<div style="{_FORMULA};padding:0.35em 0">{head}</div>']
     for at, step in enumerate(steps):
         # An invisible copy of the left side lines the relation signs up.
-        lead = _math(rf"\displaystyle \hphantom{{{left}}}") if at else head
+        lead = math_html(rf"\displaystyle \hphantom{{{left}}}") if at else head
         lead = f'<div style="flex:none;min-width:0.8em">{lead if short else ""}</div>'
         relation = sign(step.claim.kind, step.claim.args[0])
         # The braces keep the sign with what follows it; later lines hang under the first term.
-        right = _math(
+        right = math_html(
             rf"\displaystyle {{{{}} {relation} {{}}}} \mathopen{{}} {step.claim.args[1].tex}"
         )
         rows.append(_row(f'<div style="padding-left:1.6em">{_HANG}{right}</div>', step, lead))

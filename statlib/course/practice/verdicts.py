@@ -1,10 +1,10 @@
 """How a verdict looks, in a notebook, on the site and in a terminal."""
 
 import html
-import re
 import sys
 from typing import Any
 
+from statlib._base.prose import as_html
 from statlib.course.answers.records import Mark
 from statlib.text import say
 
@@ -17,22 +17,6 @@ LOOKS = {
     "blank": ("○", "#888888"),
     "note": ("•", "#0072b2"),
 }
-
-
-def as_html(message: str) -> str:
-    r"""A message as HTML: all of it is escaped; backticks mark code, and dollars TeX.
-
-    >>> print(as_html("`a<b` costs $5, and $x^2$ too"))
-    <code>a&lt;b</code> costs $5, and <span class="math">\(x^2\)</span> too
-    """
-
-    def marked_up(found: re.Match[str]) -> str:
-        if found[1]:
-            return f"<code>{found[1]}</code>"
-        return rf'<span class="math">\({found[2] or found[3]}\)</span>'
-
-    pattern = r"`([^`]+)`|\$\$([^$]+)\$\$|\$([^\s$](?:[^$`]*[^\s$`])?)\$(?!\d)"
-    return re.sub(pattern, marked_up, html.escape(message))
 
 
 def box(look: str, name: str, message: str) -> str:

@@ -18,7 +18,7 @@ from pygments import highlight
 from pygments.formatters import HtmlFormatter
 from pygments.lexers import PythonLexer
 
-from statlib.course.practice.verdicts import as_html
+from statlib._base.prose import as_html
 from statlib_tools.grading.notebooks import PICTURES
 
 # Longer text is shown as it is: the libraries are slow on some inputs, and a student chooses it.

@@ -13,7 +13,7 @@ from sphinx.builders.html import StandaloneHTMLBuilder
 from sphinx.util.logging import getLogger
 from sphinx.writers.html5 import HTML5Translator
 
-from statlib.text import language
+from statlib.text import HAN, language
 from statlib_tools.publish.book.contents import location
 from statlib_tools.publish.book.myst import word
 from statlib_tools.publish.extension import katex
@@ -21,9 +21,9 @@ from statlib_tools.publish.extension.listings import listing
 from statlib_tools.publish.extension.state import facts
 
 logger = getLogger(__name__)
-CHINESE = "\u2e80-\u9fff\uff00-\uffef"
+WIDE = f"[{HAN}\u3000-\u303f\uff00-\uffef“”]"  # with their punctuation
 # A browser shows the end of a source line as a space, which Chinese does not have.
-LINE_END = re.compile(f"(?<=[{CHINESE}“”])\n(?=[{CHINESE}“”])|(?<=[，。：；、）])\n|\n(?=[（，。])")
+LINE_END = re.compile(f"(?<={WIDE})\n(?={WIDE})|(?<=[，。：；、）])\n|\n(?=[（，。])")
 CODE = ("python", "ipython3", "pycon", "bash")
 JOINED = "\x01"
 
