@@ -8,6 +8,7 @@ from functools import cache
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
+# Not an HTML parser: KaTeX makes megabytes of tags, and every build checks every page.
 _ADDRESS = re.compile(r'<(a|link|img|script|source|iframe)\b[^>]*?\s(?:href|src)="([^"]*)"')
 
 

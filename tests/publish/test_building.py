@@ -6,12 +6,15 @@ import shutil
 import subprocess
 import sys
 import unicodedata
+from functools import cache
 
 import nbformat
 import pytest
 import tiny_book
+from bs4 import BeautifulSoup
 from pypdf import PdfReader
 
+from statlib_tools.paths import BOOK
 from statlib_tools.publish import build, links, workspace
 from statlib_tools.publish.book import outputs
 from statlib_tools.publish.book.contents import Book
@@ -120,6 +123,46 @@ def test_an_edit_rewrites_the_pages_that_show_it_and_no_others(root):
     assert "07-spread" not in (edition / "index.html").read_text(encoding="utf-8")
 
 
+def test_a_chapter_and_the_reference_lead_to_the_very_definition(root):
+    shutil.copy(BOOK / "book/reference.ipynb", root / "book")
+    (root / "_toc.yml").write_text(f"{tiny_book.TOC}      - file: book/reference\n", "utf-8")
+    notebook = nbformat.read(root / f"{SPREAD}.ipynb", 4)
+    for source in "sl.ols(x, y), sl.no_such_name", "sl.ols(y, x), sl.LDA()":
+        notebook.cells.append(nbformat.v4.new_code_cell(source, execution_count=1))
+    nbformat.write(notebook, root / f"{SPREAD}.ipynb")
+    edition = english_edition(root)
+
+    @cache
+    def soup(path):
+        return BeautifulSoup(path.read_text(encoding="utf-8"), "html.parser")
+
+    def line_at(link, folder):
+        path, _, anchor = link["href"].partition("#")
+        return soup((folder / path).resolve()).find(id=anchor).get_text()
+
+    chapter, reference = soup(edition / "chapters/07-spread.html"), soup(edition / "reference.html")
+    under_cells = [line.select("a") for line in chapter.select(".source-links")]
+    assert [[link.get_text() for link in line] for line in under_cells] == [
+        ["sl.ols", "sl.LinearFit"],
+        ["sl.LDA"],
+    ]
+    assert line_at(under_cells[0][0], edition / "chapters").startswith("def ols(")
+    assert line_at(under_cells[1][0], edition / "chapters").startswith("class LDA")
+    inherited = reference.find(id="statlib.LDA.predict").a
+    assert line_at(inherited, edition).strip().startswith("def predict(")
+    entries = reference.select("section:has(> h3)")
+    assert len(entries) > 100 and all(entry.dt.select(".viewcode-link") for entry in entries)
+    listings = list((edition / "source").rglob("*.html"))
+    faults = links.broken([edition / "reference.html", *listings], edition.parent)
+    assert [fault for fault in faults if "/zh/" not in fault] == []  # that edition is not built
+
+    copy = nbformat.read(edition / "_notebooks/chapters/07-spread.ipynb", 4)
+    assert "`sl.LDA??`" in copy.cells[-1].source
+    written = listings[0].stat().st_mtime_ns
+    english_edition(root)
+    assert listings[0].stat().st_mtime_ns == written
+
+
 def test_faults_fail_the_build_and_fail_it_again(root):
     faults = {
         r"$\nosuchcommand$": "Bad TeX",
@@ -160,7 +203,7 @@ def test_outputs_are_cached_on_code_and_what_it_imports_but_not_on_prose(built, 
     page = Book(root)[MEAN]
     assert outputs.is_cached(page, "zh")
     used = json.loads(outputs.entry(page, "zh").read_bytes())["uses"]
-    assert "text.py" in used and "cli.py" not in used
+    assert "text.py" in used and "classify/bayes.py" not in used
     with monkeypatch.context() as patch:
         digest = outputs._digest
         patch.setattr(outputs, "_digest", lambda f: "new" if f.name == "text.py" else digest(f))

@@ -217,6 +217,19 @@ def test_the_index_lists_every_theorem_and_chapters_link_to_the_reference(site):
     assert article(site / "zh" / f"{CHAPTER}.html").select("a[href='../reference.html#sl-ols']")
 
 
+def test_a_chapter_leads_to_the_source_on_a_phone(browser, url):
+    with visit(browser, f"{url}zh/{CHAPTER}.html", phone=True) as tab:
+        page = tab.page
+        page.locator(".source-links a", has_text="sl.ols").tap()
+        for language in "zh", "en":
+            page.wait_for_selector(f"html[lang^={language}][data-ready] .page-source")
+            line = page.locator(".line:target")
+            assert line.inner_text().startswith("def ols(") and 0 < line.bounding_box()["y"] < 150
+            assert faults_of(page) == []
+            page.click("#site-language")
+        assert tab.outside == [] and tab.errors == []
+
+
 @pytest.mark.parametrize("language", LANGUAGES)
 def test_every_download_is_a_notebook_in_one_language(site, language):
     paths = list((site / language / "_notebooks").rglob("*.ipynb"))

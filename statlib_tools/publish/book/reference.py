@@ -14,7 +14,7 @@ DOCNAME = "book/reference"
 MODULES = ("datasets", "distributions", "proof", "course")  # reached as sl.datasets.load, and so on
 CHOSEN = {"course": ("Assignment", "explore", "Slider"), "text": ("say", "set_language")}
 TAUGHT = ("regression", "inference", "classify")
-_MENTION = re.compile(rf"(?:sl|statlib)\.((?:(?:{'|'.join(MODULES)})\.)?[A-Za-z]\w*)(?:[.(].*)?")
+_MENTION = re.compile(rf"(?:sl|statlib)\.((?:(?:{'|'.join(MODULES)})\.)?[A-Za-z]\w*)(?:[.(?].*)?")
 
 
 def anchor(name: str) -> str:
