@@ -1,4 +1,4 @@
-"""What the regression functions require of their arguments, and how they say so."""
+"""Reading the arguments of the regression functions, and saying why one will not do."""
 
 from typing import Any
 
@@ -92,10 +92,9 @@ def has_errors(fit: Any) -> None:
     )
 
 
-def estimable(qr: QR, rows: np.ndarray, aliased: list[str]) -> None:
-    """Refuse a c'β that depends on which aliased column was dropped."""
+def estimable(holds: np.ndarray, aliased: list[str]) -> None:
     require(
-        qr.estimable(rows),
+        holds,
         f"The data cannot tell: the answer needs the aliased columns {aliased}.",
         f"数据不足以回答：结果依赖于完全共线的列 {aliased}。",
     )

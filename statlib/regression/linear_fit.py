@@ -30,7 +30,7 @@ class LinearFit(Fit):
     _beta: np.ndarray  # for the columns that are not aliased
     rss: float
     _e: np.ndarray | None  # the residuals, if they are known already
-    _meat: np.ndarray | None = None  # a robust covariance is the sandwich T·meat·T'
+    meat: np.ndarray | None = None  # a robust covariance is the sandwich T·meat·T'
     errors: str = ""
 
     # Estimates and sums of squares (chapters 3 to 5)
@@ -108,21 +108,21 @@ class LinearFit(Fit):
 
     # Tests and intervals (chapter 6)
 
-    def _covariance(self, G: np.ndarray) -> np.ndarray:
+    def covariance_of(self, G: np.ndarray) -> np.ndarray:
         """The covariance of Cβ̂, given G = CT, where TT' is the inverse of X'X."""
-        return self.sigma**2 * G @ G.T if self._meat is None else G @ self._meat @ G.T
+        return self.sigma**2 * G @ G.T if self.meat is None else G @ self.meat @ G.T
 
     def _variances(self, G: np.ndarray) -> np.ndarray:
-        """The diagonal of `_covariance`."""
-        if self._meat is None:
+        """The diagonal of `covariance_of`."""
+        if self.meat is None:
             return self.sigma**2 * np.vecdot(G, G)
-        return np.maximum(((G @ self._meat) * G).sum(axis=1), 0)
+        return np.maximum(((G @ self.meat) * G).sum(axis=1), 0)
 
     @cached_property
     def cov(self) -> np.ndarray:
         """The estimated covariance of β̂: s²(X'X)⁻¹, unless the fit is `robust`."""
         cov = np.full((len(self.names),) * 2, np.nan)
-        cov[np.ix_(self.qr.kept, self.qr.kept)] = self._covariance(self.qr.T)
+        cov[np.ix_(self.qr.kept, self.qr.kept)] = self.covariance_of(self.qr.T)
         return cov
 
     @cached_property
@@ -152,7 +152,7 @@ class LinearFit(Fit):
             return np.nan
         slopes = slice(self.design.intercept, None)
         G = np.eye(self.rank)[slopes]
-        if self.errors and np.linalg.matrix_rank(self._covariance(G)) < self.df_model:
+        if self.errors and np.linalg.matrix_rank(self.covariance_of(G)) < self.df_model:
             return np.nan
         return self.wald(G, self.qr.effects[slopes])
 
@@ -173,7 +173,7 @@ class LinearFit(Fit):
         """
         _checks.has_errors(self)
         C, d, text = _equations.read(hypothesis, value, self.design)
-        _checks.estimable(self.qr, C, self.aliased)
+        self.require_estimable(C)
         C = C[:, self.qr.kept]
         f = self.wald(C @ self.qr.T, C @ self._beta - d)
         law = distributions.F(len(C), self.df_resid)
@@ -182,7 +182,7 @@ class LinearFit(Fit):
     def wald(self, G: np.ndarray, gap: np.ndarray) -> float:
         """F = gap' Var(gap)⁻¹ gap / q, where gap = Cβ̂ − d and GG' = C(X'X)⁻¹C'."""
         G, gap = _equations.orthonormal(G, gap)
-        V = self._covariance(G)
+        V = self.covariance_of(G)
         _checks.robust_covariance(V)
         return float(gap @ np.linalg.solve(V, gap)) / len(gap)
 
@@ -218,7 +218,7 @@ class LinearFit(Fit):
         )
         X = self.design.X if new is None else self.design.read(new)
         if self.aliased:
-            _checks.estimable(self.qr, self.design.with_ones(X), self.aliased)
+            self.require_estimable(self.design.with_ones(X))
         fit = self._line(X)
         if interval is None:
             return fit
@@ -230,6 +230,10 @@ class LinearFit(Fit):
         index = inputs.row_labels(new) if hasattr(new, "columns") else None
         return frame([fit, fit - margin, fit + margin], ["fit", "lower", "upper"], index)
 
+    def require_estimable(self, rows: np.ndarray) -> None:
+        """Refuse a c'β that depends on which aliased column was dropped."""
+        _checks.estimable(self.qr.estimable(rows), self.aliased)
+
     def robust(self, kind: str = "HC3", lags: int | None = None) -> "LinearFit":
         """The same fit, with tests and intervals that allow for unequal variances.
 
@@ -237,7 +241,7 @@ class LinearFit(Fit):
         given, its `lags` are chosen from the persistence of the data.
         """
         meat, name = sandwich(self.qr.Q(), self.whitened_residuals, self.design.used, kind, lags)
-        return replace(self, _meat=meat, errors=name)
+        return replace(self, meat=meat, errors=name)
 
     # Residuals and influence (chapter 15)
 

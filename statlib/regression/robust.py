@@ -51,8 +51,8 @@ def _newey_west(scores: np.ndarray, times: np.ndarray, lags: int) -> np.ndarray:
     """Times |i − j| apart share L + 1 − |i − j| moving sums, which gives the weights k."""
     window = lags + 1
     totals = np.zeros((scores.shape[1], times[-1] + 1 + 2 * window))
-    for total, score in zip(totals, scores.T, strict=True):
-        total[window + times] = score
+    has_gaps = times[-1] >= len(times)
+    totals[:, window + times if has_gaps else slice(window, -window)] = scores.T
     np.cumsum(totals, axis=1, out=totals)
     sums = totals[:, window:] - totals[:, :-window]
     return sums @ sums.T / window

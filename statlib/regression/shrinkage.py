@@ -180,7 +180,7 @@ def ridge_cv(
     intercept: bool = True,
     standardise: bool = True,
 ) -> RidgeCV:
-    """`ridge` with the penalty that predicts held-out rows best.
+    """`ridge` with the penalty that predicts held-out rows best (chapter: Ridge).
 
     By default each row is held out in turn, which needs no refitting: its error is
     eᵢ / (1 − hᵢ). `folds` may instead be a number of random folds, drawn with `rng`, or a label
