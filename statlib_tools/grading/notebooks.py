@@ -4,8 +4,7 @@ import json
 import re
 from typing import Any
 
-from charset_normalizer import from_bytes
-
+from statlib.datasets import decode
 from statlib.text import CHINESE, say
 from statlib_tools.grading.messages import Cell
 
@@ -27,11 +26,8 @@ def parse(content: bytes) -> dict[str, Any]:
     if not content.strip():
         raise Unreadable(say("the file is empty", "文件是空的"))
     try:
-        try:
-            notebook = json.loads(content, strict=False)
-        except UnicodeDecodeError:
-            text = from_bytes(content, cp_isolation=["gb18030", "cp1252"]).best()
-            notebook = json.loads(str(text), strict=False)
+        # Nobody is there to ask, and a comment's encoding should not cost a student the run.
+        notebook = json.loads(decode(content, rivals=())[0], strict=False)
         if "worksheets" in notebook:
             import nbformat
 
@@ -46,7 +42,7 @@ def parse(content: bytes) -> dict[str, Any]:
                     f"文件在第 {error.lineno} 行处被截断或已损坏",
                 )
             ) from None
-    except Exception:  # valid JSON, of some other shape
+    except Exception:  # not text, or valid JSON of some other shape
         pass
     raise Unreadable(say("it is not a Jupyter notebook", "它不是 Jupyter 笔记本"))
 

@@ -15,6 +15,7 @@ from statlib_tools.grading.intake import archives
 from statlib_tools.grading.intake.owners import choose, collect
 from statlib_tools.grading.intake.roster import Person, Roster
 from statlib_tools.grading.marks.store import file_name
+from statlib_tools.grading.notebooks import read_cells
 
 quick = settings(derandomize=True, deadline=None, max_examples=60)
 
@@ -42,6 +43,22 @@ def in_gbk(files):
     for stand_in, name in stand_ins.items():
         content = content.replace(stand_in.encode(), name.encode("gbk"))
     return content
+
+
+@pytest.mark.parametrize("padding", [0, 300_000])
+@pytest.mark.parametrize(
+    ("text", "encoding", "indent"),  # Jupyter indents by 1; some services write a single line
+    [
+        ("均值", "utf-8", None),
+        ("é", "utf-8", None),
+        ("均值", "utf-16", None),
+        ("均值", "gbk", 1),
+        ("café °C", "cp1252", 1),
+    ],
+)
+def test_a_notebook_reads_alike_in_any_usual_encoding(text, encoding, indent, padding):
+    content = json.dumps(notebook("#" * padding, f"# {text}"), ensure_ascii=False, indent=indent)
+    assert read_cells(content.encode(encoding))[1]["source"] == f"# {text}"
 
 
 def test_canvas(tmp_path):

@@ -2,6 +2,7 @@
 
 import codecs
 import io
+from collections.abc import Sequence
 from itertools import islice
 
 from statlib.text import say
@@ -16,13 +17,15 @@ def refusal(en: str, zh: str) -> ValueError:
     return ValueError(say(en, zh))
 
 
-def decode(data: bytes, encoding: str | None = None) -> tuple[str, str]:
+def decode(
+    data: bytes, encoding: str | None = None, rivals: Sequence[str] = RIVALS
+) -> tuple[str, str]:
     """The text, without a byte order mark, and the encoding that writes it back.
 
     >>> decode("学号,姓名".encode("gbk"))
     ('学号,姓名', 'gb18030')
     """
-    encoding = encoding or _detected(data)
+    encoding = encoding or _detected(data, rivals)
     try:
         return data.decode(encoding).removeprefix("\ufeff"), encoding
     except (UnicodeError, LookupError):
@@ -34,7 +37,7 @@ def decode(data: bytes, encoding: str | None = None) -> tuple[str, str]:
         ) from None
 
 
-def _detected(data: bytes) -> str:
+def _detected(data: bytes, rivals: Sequence[str]) -> str:
     """chardet's verdict, or else UTF-8, which fails on other text and so cannot garble it."""
     import chardet
 
@@ -42,7 +45,8 @@ def _detected(data: bytes) -> str:
     telling = (line for line in io.BytesIO(b"" if data.isascii() else data) if not line.isascii())
     sample = data[:4000] if b"\0" in data[:4000] else b"".join(islice(telling, 300))
     try:
-        found = chardet.detect(sample, include_encodings=READ + RIVALS, no_match_encoding="utf-8")
+        among = [*READ, *rivals]
+        found = chardet.detect(sample, include_encodings=among, no_match_encoding="utf-8")
         sure = True
     except TypeError:  # Colab ships chardet 5, which is often wrong when it is less than sure
         found = chardet.detect(sample)

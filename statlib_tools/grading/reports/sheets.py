@@ -174,9 +174,8 @@ def fill_in(sheet: ExportedSheet, book: Gradebook) -> None:
         from openpyxl import load_workbook
 
         excel = load_workbook(path)
-        filled = next(s for s in excel.worksheets if s.sheet_state == "visible" and any(s.values))
         for index, value in changes.items():
-            filled.cell(index + 1, column.index + 1, value)
+            excel[cells.sheet].cell(index + 1, column.index + 1, value)
         book.store.write_sheet(target, saved(excel))
         return
     comma = cells.delimiter == ";" and not any(
