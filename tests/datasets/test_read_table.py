@@ -141,6 +141,7 @@ def test_date_spellings(read, spelling):
         ("d\n01/02/2024", {"dayfirst": True}, {"d": [dt.datetime(2024, 2, 1)]}),
         ("d\n01/02/2024", {"dayfirst": False}, {"d": [dt.datetime(2024, 1, 2)]}),
         ("月份\n2024.1\n2024.10", {}, {"月份": [dt.datetime(2024, m, 1) for m in (1, 10)]}),
+        ("city,2024-01-01\nA,1", {}, {"city": ["A"], "2024-01-01": [1]}),
         ("month\n1\n12", {}, {"month": [1, 12]}),
         ("1,2\n3,4", {"header": 0}, {"column_1": [1, 3], "column_2": [2, 4]}),
         (",x\n0,1.5\n1,2.5", {}, {"column_1": [0, 1], "x": [1.5, 2.5]}),
@@ -223,6 +224,8 @@ def test_right_value(read, text, options, expected):
         ("x,y\n1,2\n3,4\n5,6\nend", "row 5.*footer="),
         ('x,y\n1,"Big" Joe\n2,b', "Row 2.*quotation"),
         ("name\nИван Петров\n".encode("cp1251"), "encoding="),
+        ("Ann,2024-01-01\nBob,2024-01-02", "looks like data"),
+        ("g,x\na,3\nb,5\nc,4\nMean,9.9\nSD,7.7", "Row 5.*summary"),
         ("Adelie,39.1\nGentoo,45.0", "looks like data"),
         ("x\n1,5\n2,5", "delimiter=';'"),
         ("x,y\n1,2\n3,4,5\n6,7", "Row 3 has 3 cells"),
@@ -370,6 +373,11 @@ def test_summary_rows_are_left_out_wherever_they_stand(read, text):
     assert len(read("id,x\n" + text, footer=0)["id"]) == text.count("\n") + 1
 
 
+def test_means_of_groups_are_left_out(read):
+    with pytest.warns(UserWarning, match="row 4 .*, 7 "):
+        assert read("g,x\na,1\nb,2\nMean,1.5\nc,4\nd,6\nMean,5")["x"] == [1, 2, 4, 6]
+
+
 @pytest.mark.parametrize("labels", [["Gesamt"], [""], ["Mittelwert", "Streuung"]])
 def test_numbers_show_a_summary_under_any_label(read, labels):
     table = pd.DataFrame(np.random.default_rng(1).normal(50, 9, (6, 2)).round(2), list("abcdef"))
@@ -442,6 +450,13 @@ def test_numbers_survive_any_locale(read, numbers, marks, encoding):
     table = pd.DataFrame({"身高": [*numbers, 0.5], "组别": "甲"})
     text = table.to_csv(sep=marks[0], decimal=marks[1], index=False)
     np.testing.assert_array_equal(read(text, encoding)["身高"], table["身高"])
+
+
+@seeded
+@given(st.lists(st.from_regex(r"-?[0-9]{1,17}(\.[0-9]{1,20})?|NA|-", fullmatch=True), min_size=1))
+def test_numbers_are_the_same_when_converted_from_their_text(read, numbers):
+    text = "g,x\n" + "".join(f"a,{number}\n" for number in numbers)
+    assert read(text) == read(text, missing=["absent"])
 
 
 @seeded

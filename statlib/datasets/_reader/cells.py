@@ -1,5 +1,6 @@
 """From a file to rows of text: delimited text, or a sheet of a workbook."""
 
+import codecs
 import csv
 import io
 import re
@@ -104,7 +105,8 @@ def open_source(
     # In a .csv file, spaces are parts of names unless they stand between quoted cells, as R's do.
     spaces = path.suffix.lower() != ".csv" or bool(re.match(r'"[^"]*" "', text))
     delimiter = delimiter or _delimiter(text[:1_000_000].encode(), spaces)
-    return Source(data if encoding == "utf-8" else text.encode(), delimiter, encoding)
+    data = data.removeprefix(codecs.BOM_UTF8) if encoding == "utf-8" else text.encode()
+    return Source(data, delimiter, encoding)
 
 
 def limit(size: int, most: int, unit: str) -> None:

@@ -24,7 +24,9 @@ class Column:
     padded: list[str]  # the distinct shapes, with any spaces round them
     codes: np.ndarray  # each cell's shape, as an index into those
     name: str = ""
-    cells: np.ndarray = field(default_factory=lambda: np.empty(0))  # text, or floats if all bare
+    cells: np.ndarray = field(
+        default_factory=lambda: np.empty(0, object)
+    )  # text, or floats if all bare
 
     @cached_property
     def shapes(self) -> list[str]:

@@ -52,7 +52,7 @@ def convert(
         return np.where(absent, nothing, column.cells) if absent.any() else column.cells
 
     table = {column.name: typed(column) for column in columns if column.place < body.named}
-    return pd.DataFrame(table), columns[0].rows.tolist()
+    return pd.DataFrame(table, copy=False), columns[0].rows.tolist()
 
 
 def _blanked(column: Column, missing: set[str]) -> Column:

@@ -100,10 +100,12 @@ def _either(first: int, second: int) -> ValueError:
 
 
 def _refuse_data(number: int, row: list[str], below: list[list[str]]) -> None:
-    """Refuse to take the first observation for a header. Years and 1, 2, 3 can be names."""
+    """Take no observation for a header. Dates, years and 1, 2, 3 can name numbers."""
     columns = zip_longest(row, *below, fillvalue="")
-    tops = [top for top, *rest in columns if top and any(map(is_value, rest))]
-    if not any(map(marks, tops)) or not all(is_value(t) or t in MISSING_TEXT for t in tops):
+    over = [(top, rest) for top, *rest in columns if top and any(map(is_value, rest))]
+    tops = [top for top, _ in over if top not in MISSING_TEXT]
+    dated = all(not marks(top) and any(map(marks, rest)) for top, rest in over)
+    if dated or not tops or not all(map(is_value, tops)):
         return
     counting = len(tops) > 1 and tops == [str(i + 1) for i in range(len(tops))]
     years = all(re.fullmatch(r"(19|20)\d\d", top) for top in tops)

@@ -3,6 +3,7 @@
 import io
 import re
 from collections import Counter
+from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
 from typing import Any
@@ -19,6 +20,9 @@ from statlib.datasets._reader.spellings import MISSING, PADDING
 from statlib.text import say
 
 BLOCK = 1 << 17  # bytes that stay in the processor's cache
+PANDAS = [int(part) for part in pd.__version__.split(".")[:2]]
+# Older pandas drops a float's last digits, and misses a too wide row at the start of a chunk.
+CAREFULLY = {"float_precision": "round_trip", "low_memory": False}
 
 
 class Body:
@@ -28,8 +32,8 @@ class Body:
         reader = source.reader()
         for _ in islice(reader, header):
             pass
-        start = len("".join(islice(source.lines(), reader.line_num)).encode())
-        self.data, self.delimiter = source.data[start:], source.delimiter
+        self.start = len("".join(islice(source.lines(), reader.line_num)).encode())
+        self.data, self.delimiter = source.data, source.delimiter
         top = list(islice(source.rows(), header, header + SAMPLE_ROWS))
         self.width = max(len(names), 1, *map(len, top))
         shapes = None
@@ -38,7 +42,8 @@ class Body:
                 shapes = self._shapes(top)
         if shapes is None:
             self.width = max(self.width, *map(len, islice(source.rows(), header, None)), 1)
-            self.data, self.delimiter = as_csv(islice(source.rows(), header, None)), ","
+            self.data = as_csv(islice(source.rows(), header, None))
+            self.start, self.delimiter = 0, ","
             shapes = self._shapes(top)
         rows = np.arange(len(shapes)) + header + 1
         columns = [Column(source, place, rows, *_coded(shapes[place])) for place in shapes]
@@ -55,65 +60,69 @@ class Body:
 
     def fill(self, bare: list[Column], decimal: str) -> None:
         """Give the `bare` columns their cells as floats, and the others theirs as text."""
+        if not self.kept.any():
+            return
         gaps = {c.place: [shape for shape in c.padded if MISSING.fullmatch(shape)] for c in bare}
         kinds = {place: float if place in gaps else object for place in range(self.width)}
-        table = self._parse(self.data, kinds, header=0, na_values=gaps, decimal=decimal)
+        file = io.BytesIO(self.data)
+        file.seek(self.start)
+        table = self._parse(file, kinds, na_values=gaps, decimal=decimal)
         for column in self.columns:
-            values = table[column.place].to_numpy()
+            values = table[column.place].to_numpy(copy=True)
             column.cells = values if self.kept.all() else values[self.kept]
             if values.dtype == object and column.shapes != column.padded:
                 column.cells = np.array([cell.strip(PADDING) for cell in column.cells], object)
 
     def _shapes(self, top: list[list[str]]) -> pd.DataFrame:
         limit(self.width, cells.MAX_COLUMNS, say("columns", "列"))
-        height = np.count_nonzero(np.frombuffer(self.data, np.uint8) == ord("\n"))
-        limit(int(height) * self.width, cells.MAX_CELLS, say("cells", "个单元格"))
+        file, height = io.BytesIO(), 0
+        # A full first line of text keeps pandas from finding an index, or numbers among shapes.
+        file.write(self.delimiter.join("?" * self.width).encode() + b"\n")
+        for block in _masked(np.frombuffer(self.data, np.uint8)[self.start :]):
+            height += int(np.count_nonzero(block == ord("\n")))
+            file.write(block.data)
+        limit(height * self.width, cells.MAX_CELLS, say("cells", "个单元格"))
         # Categories are the quicker way to few shapes, and plain strings to many.
         seen = {(place, re.sub(r"\d", "", c)) for row in top for place, c in enumerate(row)}
         variety = Counter(place for place, _ in seen)
         kinds = {p: object if variety[p] > 150 else "category" for p in range(self.width)}
-        # Read in chunks, as low_memory does, a row that is too wide can pass unseen.
-        options = {"header": None, "na_filter": False, "low_memory": False}
-        return self._parse(_masked(self.data), kinds, **options)[1:]
+        file.seek(0)
+        return self._parse(file, kinds, na_filter=False)[1:]
 
-    def _parse(self, data: bytes, kinds: dict[int, Any], **options: Any) -> pd.DataFrame:
-        # A full first line of text keeps pandas from finding an index, or numbers among shapes.
-        first = self.delimiter.join("?" * self.width).encode() + b"\n"
+    def _parse(self, file: io.BytesIO, kinds: dict[int, Any], **options: Any) -> pd.DataFrame:
         return pd.read_csv(
-            io.BytesIO(first + data),
+            file,
             sep=self.delimiter,
             names=range(self.width),
             dtype=kinds,
             keep_default_na=False,
             skip_blank_lines=False,
-            skipinitialspace=True,
             **options,
+            **(CAREFULLY if PANDAS < [3, 1] else {}),
         )
 
 
 def _is_regular(data: bytes, delimiter: str) -> bool:
     """Whether pandas splits this as the strict csv module does. If not, that rewrites it first."""
-    if delimiter not in ",;\t|" or (b"\r" in data and data.count(b"\r") != data.count(b"\r\n")):
+    if delimiter not in ",;\t|" or (b"\r" in data and re.search(rb"\r[^\n]", data)):
         return False
     if b'"' not in data:
         return True
-    text = np.frombuffer(b"\n" + data + b"\n", np.uint8)
+    text = np.frombuffer(data, np.uint8)
     quotes = np.flatnonzero(text == ord('"'))
-    outside = np.r_[text[quotes[::2] - 1], text[quotes[1::2] + 1]]
+    outside = text.take(np.r_[quotes[::2] - 1, quotes[1::2] + 1], mode="clip")
     return len(quotes) % 2 == 0 and bool(np.isin(outside, list(f'{delimiter}"\r\n'.encode())).all())
 
 
-def _masked(data: bytes) -> bytes:
-    """The text with each digit but a leading zero made 9."""
-    text = np.frombuffer(data, np.uint8)
-    blocks, previous = [], False
+def _masked(text: np.ndarray) -> Iterator[np.ndarray]:
+    """The bytes, block by block, with each digit but a leading zero made 9."""
+    previous = False
     for start in range(0, len(text), BLOCK):
         block = text[start : start + BLOCK]
         digit = block - ord("0") < 10
         nine = digit & ((block != ord("0")) | np.r_[previous, digit[:-1]])
-        blocks.append(np.maximum(block, nine.view(np.uint8) * ord("9")).data)
+        yield np.maximum(block, nine.view(np.uint8) * ord("9"))
         previous = digit[-1]
-    return b"".join(blocks)
 
 
 def _coded(shapes: pd.Series) -> tuple[list[str], np.ndarray]:

@@ -98,20 +98,20 @@ class Summaries:
         first, last = data.nonzero()[0][[0, -1]]
         # Where each run of data starts and stops, for the summaries of groups.
         runs = np.flatnonzero(np.diff(np.r_[False, data, False])).reshape(-1, 2)
-        doubted, proved = [], {}
+        outside = [k for k, rows in groups.items() if not any(first < i < last for i in rows)]
+        doubted = []
         for label, rows in groups.items():
-            sure = bool(PLAINLY.search(label))
-            outside = all(index < first or index > last for index in rows)
-            if sure or outside or len(rows) > 2:
-                if all(self._bears_out(index, label, sure, data, runs) for index in rows):
-                    proved[label] = rows
-                elif sure and (len(rows) == 1 or not label.isascii()):
+            sure, name = bool(PLAINLY.search(label)), label.lower() in ("max", "min", "n")
+            if not (sure or label in outside or len(rows) > 1):
+                continue
+            if not all(self._bears_out(index, label, sure, data, runs) for index in rows):
+                unique = len(rows) == 1 or not label.isascii()
+                if unique and (sure or (label in outside and outside[1:] and not name)):
                     doubted += rows
-        for label, rows in proved.items():
-            if len(proved) == 1 and label.lower() in ("max", "min", "n"):
-                doubted += rows  # Max may have tied for the best mark
-            else:
+            elif not name or all(_has_neighbour(index, data) for index in rows):
                 out[rows] = True
+            elif label in outside:
+                doubted += rows  # Max may have tied for the best mark
         return doubted
 
     def _bears_out(
@@ -128,6 +128,8 @@ class Summaries:
         spans: list[slice | np.ndarray] = [slice(*run) for run in runs[max(near - 1, 0) : near + 1]]
         for others in [*spans, data]:
             fits = (min(chances) < np.inf for chances in self._chances(index, others, tried))
+            if not sure and np.size(data[others]) < 2:
+                continue
             # A plain label needs one column to agree, since others may hold years or rates.
             if any(fits) if sure else all(fits):
                 return True
@@ -162,10 +164,10 @@ class Summaries:
         """For each number of the row and each statistic: roughly how likely an observation is
         to agree with it as closely, or infinity where they disagree."""
         for column in self.columns:
-            if column.name not in self.values or np.isnan(cell := self.values[column.name][index]):
+            values = self.values.get(column.name)
+            if values is None or not np.isfinite(cell := values[index]):
                 continue
-            x = self.values[column.name][others]
-            x = x[np.isfinite(x)]
+            x = values[others][np.isfinite(values[others])]
             slack = half_unit(column, index, self.decimal) + 1e-12 * abs(cell)
             agree = [len(x) and abs(statistic(x) - cell) <= slack for statistic in tried]
             spread = x.std() if any(agree) else 0
@@ -176,6 +178,11 @@ class Summaries:
                 2 * slack / max(scales.get(statistic, 0), 2 * slack) if agrees else np.inf
                 for statistic, agrees in zip(tried, agree, strict=True)
             ]
+
+
+def _has_neighbour(index: int, data: np.ndarray) -> bool:
+    """Whether the row above or below also has the label of a summary."""
+    return bool(np.count_nonzero(~data[max(index - 1, 0) : index + 2]) > 1)
 
 
 def _jointly(columns: Iterator[list[float]]) -> float:
