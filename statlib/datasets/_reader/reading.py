@@ -32,15 +32,15 @@ def read_table(
     Titles, empty rows and summary rows are left out; numbers, dates and missing values are
     recognised. Where a file can be read in two ways, the error names the option to give.
 
-    as_text    True, or a list of columns: keep these cells as text, blanks as ""
-    missing    further ways to write a missing value, such as ["缺考", -999]
-    header     the row of column names, counted from 1; 0 if there is none
-    footer     how many of the last rows to leave out; 0 keeps every row
-    sheet      the name of a workbook's sheet
-    encoding   such as "big5"; UTF-8, UTF-16, GBK and Western European need no telling
-    delimiter  the character between cells
-    decimal    "." or ","
-    dayfirst   whether 01/02/2024 is the first of February
+    - ``as_text``: True, or a list of columns: keep these cells as text, blanks as ""
+    - ``missing``: further ways to write a missing value, such as ["缺考", -999]
+    - ``header``: the row of column names, counted from 1; 0 if there is none
+    - ``footer``: how many of the last rows to leave out; 0 keeps every row
+    - ``sheet``: the name of a workbook's sheet
+    - ``encoding``: such as "big5"; UTF-8, UTF-16, GBK and Western European are recognised
+    - ``delimiter``: the character between cells
+    - ``decimal``: "." or ","
+    - ``dayfirst``: whether 01/02/2024 is the first of February
 
     The table's ``attrs`` record the "encoding", "delimiter" and "sheet", and the file's row
     numbers for the "header" and the data "rows".

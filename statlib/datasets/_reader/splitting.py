@@ -68,8 +68,8 @@ class Body:
         file.seek(self.start)
         table = self._parse(file, kinds, na_values=gaps, decimal=decimal)
         for column in self.columns:
-            values = table[column.place].to_numpy(copy=True)
-            column.cells = values if self.kept.all() else values[self.kept]
+            values = table.pop(column.place).to_numpy()
+            column.cells = values.copy() if self.kept.all() else values[self.kept]
             if values.dtype == object and column.shapes != column.padded:
                 column.cells = np.array([cell.strip(PADDING) for cell in column.cells], object)
 
