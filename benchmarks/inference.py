@@ -19,7 +19,7 @@ from statsmodels.stats.descriptivestats import sign_test
 
 import statlib as sl
 from statlib._base.display import number
-from statlib.inference.laws import rank_sum_law, signed_rank_law
+from statlib.inference.ranks import rank_sum_law, signed_rank_law
 
 rng = np.random.default_rng(0)
 

@@ -91,6 +91,7 @@ class TestResult(display.Report):
     effect_size: Values = OnRequest()
     p_value: Values = OnRequest()  # left out, it comes from `null`
     n_dropped: int = 0
+    notes: tuple[Words, ...] = ()
 
     def __post_init__(self) -> None:
         require_option("alternative", self.alternative, RELATIONS)
@@ -156,6 +157,7 @@ class TestResult(display.Report):
     def report(self) -> list[str]:
         number, colon, comma = display.number, say(": ", "："), say(", ", "，")
         lines = [say(*self.title), say("Alternative", "备择假设") + colon + self._claim()]
+        lines += [say(*note) for note in self.notes]
         if np.ndim(self.statistic):
             return [*lines, self.conclusion(), display.dropped_note(self.n_dropped)]
         facts = [f"{self.symbol} = {number(self.statistic)}", display.p_equals(self.p_value)]

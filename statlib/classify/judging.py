@@ -1,4 +1,4 @@
-"""How well a classifier does (chapter: Discriminant analysis)."""
+"""How well a classifier does (chapter 11: Discriminant analysis)."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -7,7 +7,8 @@ import numpy as np
 
 from statlib._base import inputs
 from statlib._base.display import Report, Table, dropped_note, named, number
-from statlib.classify.bayes import encode, label_vector
+from statlib.classify._checks import positive_class, require_shared
+from statlib.classify._data import encode, label_vector
 from statlib.text import say
 
 
@@ -60,7 +61,7 @@ class Confusion(Report):
 
 
 def confusion_matrix(truth: Any, predicted: Any) -> Confusion:
-    """Count each pair of true and predicted class.
+    """Count each pair of true and predicted class (chapter 11).
 
     >>> result = confusion_matrix(["a", "a", "b", "b"], ["a", "b", "b", "b"])
     >>> result.counts.tolist(), result.accuracy, float(result.recall["a"])
@@ -69,14 +70,7 @@ def confusion_matrix(truth: Any, predicted: Any) -> Confusion:
     truth, predicted = inputs.aligned(truth, predicted)
     (truth, predicted), dropped = inputs.drop_missing(label_vector(truth), label_vector(predicted))
     (actual, rows), (guessed, columns) = encode(truth), encode(predicted)
-    if not set(actual.tolist()) & set(guessed.tolist()) and len(guessed) != 1:
-        shown = actual[:3].tolist(), guessed[:3].tolist()
-        raise ValueError(
-            say(
-                "The true labels, such as {}, and the predictions, such as {}, share no class.",
-                "真实标签（如 {}）与预测（如 {}）没有相同的类别。",
-            ).format(*shown)
-        )
+    require_shared(actual.tolist(), guessed.tolist())
     classes, places = encode(np.array([*actual.tolist(), *guessed.tolist()], dtype=object))
     K = len(classes)
     pairs = (K * places[: len(actual)])[rows] + places[len(actual) :][columns]
@@ -104,7 +98,7 @@ class ROC(Report):
 
 
 def roc(truth: Any, scores: Any, positive: Any = None) -> ROC:
-    """The ROC curve of scores that are high for the class `positive`.
+    """The ROC curve of scores that are high for the class `positive` (chapter 11).
 
     With two classes `positive` defaults to the later one, whose probability is
     ``predict_proba(X)[:, 1]``. ``auc`` is the chance that a positive row outscores a
@@ -116,18 +110,7 @@ def roc(truth: Any, scores: Any, positive: Any = None) -> ROC:
     truth, scores = inputs.aligned(truth, scores)
     pair = label_vector(truth), inputs.vector(scores, "scores")
     (truth, scores), dropped = inputs.drop_missing(*pair)
-    classes = encode(truth)[0].tolist()
-    if positive is None and len(classes) == 2:
-        positive = classes[1]
-    if len(classes) < 2 or positive not in classes:
-        raise ValueError(
-            say(
-                "A ROC curve needs rows of a class named by positive= and rows of others; "
-                f"got positive={positive!r} and the classes {classes[:10]}.",
-                "ROC 曲线需要用 positive= 指定一个类别，且数据中还有其他类别；"
-                f"实际 positive={positive!r}，类别为 {classes[:10]}。",
-            )
-        )
+    positive = positive_class(encode(truth)[0].tolist(), positive)
     thresholds, ties = np.unique(scores, return_counts=True)
     positives = np.sort(scores[truth == positive])
     hits = len(positives) - np.searchsorted(positives, thresholds)

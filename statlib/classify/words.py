@@ -1,4 +1,4 @@
-"""Turn texts into the counts that naive Bayes reads (chapter: Naive Bayes)."""
+"""Turn texts into the counts that naive Bayes reads (chapter 10: Naive Bayes)."""
 
 import re
 from collections import Counter
@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from statlib._base.checks import require
 from statlib.text import HAN, say
 
 # Chinese is written without spaces, so each of its characters counts as a word.
@@ -35,6 +36,11 @@ def word_counts(
     >>> word_counts(["A dog barked"], vocabulary).counts.tolist()
     [[0, 1, 0, 0]]
     """
+    require(
+        vocabulary is None or min_count == 1,
+        "min_count chooses a vocabulary, so it cannot go with a given one.",
+        "min_count 用于选定词表，不能与给定的词表同用。",
+    )
     documents = [_words(text) for text in ([texts] if isinstance(texts, str) else texts)]
     words = list(chain.from_iterable(documents))
     if vocabulary is None:
@@ -42,15 +48,12 @@ def word_counts(
     vocabulary = list(vocabulary)
     place = {word.lower(): j for j, word in enumerate(vocabulary)}
     n, p = len(documents), len(vocabulary)
-    if len(place) < p:
-        raise ValueError(say("The vocabulary repeats a word.", "词表中有重复的词。"))
-    if n * p > MAX_ENTRIES:
-        raise ValueError(
-            say(
-                f"{n} texts by {p} words is more than {MAX_ENTRIES:,} counts; raise min_count.",
-                f"{n} 篇文本乘 {p} 个词，超过了 {MAX_ENTRIES:,} 个计数的上限；请调大 min_count。",
-            )
-        )
+    require(len(place) == p, "The vocabulary repeats a word.", "词表中有重复的词。")
+    require(
+        n * p <= MAX_ENTRIES,
+        f"{n} texts by {p} words is more than {MAX_ENTRIES:,} counts; raise min_count.",
+        f"{n} 篇文本乘 {p} 个词，超过了 {MAX_ENTRIES:,} 个计数的上限；请调大 min_count。",
+    )
     rows = np.repeat(np.arange(n), [len(document) for document in documents])
     columns = np.fromiter(map(place.get, words, repeat(-1)), np.intp, len(words))
     counts = np.bincount((rows * p + columns)[columns >= 0], minlength=n * p)
@@ -59,10 +62,6 @@ def word_counts(
 
 def _words(text: str) -> list[str]:
     if not isinstance(text, str):
-        raise ValueError(
-            say(
-                f"Every text must be a string; got {text!r}. Drop the missing ones first.",
-                f"每篇文本都应是字符串，实际遇到 {text!r}。请先删去缺失的文本。",
-            )
-        )
+        en = f"Every text must be a string; got {text!r}. Drop the missing ones first."
+        raise ValueError(say(en, f"每篇文本都应是字符串，实际遇到 {text!r}。请先删去缺失的文本。"))
     return WORD.findall(text.lower().replace("’", "'"))

@@ -1,17 +1,17 @@
 """Tests, intervals and the analysis of variance."""
 
 from statlib._base.result import Interval, TestResult
+from statlib.inference._laws import StudentisedRange
+from statlib.inference._samples import Summary
 from statlib.inference.comparisons import Comparisons, adjust_p, contrast, pairwise
 from statlib.inference.covariance import sample_cov
-from statlib.inference.decomposition import anova, regression_table
-from statlib.inference.laws import StudentisedRange
-from statlib.inference.means import t_test, variance_test, z_test
+from statlib.inference.factorial import anova, regression_table
+from statlib.inference.means import t_test, z_test
+from statlib.inference.one_way import Anova, levene_test, welch_anova
 from statlib.inference.planning import power, sample_size
 from statlib.inference.proportions import proportion_test
 from statlib.inference.ranks import kruskal_wallis_test, rank_sum_test, sign_test, signed_rank_test
-from statlib.inference.samples import Summary
-from statlib.inference.spread import levene_test, welch_anova
-from statlib.inference.tables import Anova
+from statlib.inference.variances import variance_test
 
 __all__ = [
     "Anova",

@@ -1,4 +1,4 @@
-"""After the F test: which means differ (chapter: One-way ANOVA)."""
+"""After the F test: which means differ (chapter 16: One-way ANOVA)."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -6,27 +6,21 @@ from typing import Any
 
 import numpy as np
 
-from statlib._base import display, inputs
-from statlib._base.checks import Values, require, require_fraction, require_option
-from statlib._base.result import Interval, TestResult, plain
+from statlib._base import display
+from statlib._base.checks import Values
+from statlib._base.result import Interval, TestResult
 from statlib.distributions import T
-from statlib.inference.groups import read_samples, summarise
-from statlib.inference.laws import StudentisedRange
-from statlib.inference.means import location_test
-from statlib.inference.samples import finite
-from statlib.text import say
-
-MOST_GROUPS = 500
-METHODS = {
-    "tukey": ("Tukey's method", "图基法"),
-    "lsd": ("least significant difference", "最小显著差数法"),
-    "bonferroni": ("Bonferroni's correction", "邦费罗尼校正"),
-    "holm": ("Holm's method", "霍尔姆法"),
-}
+from statlib.inference import _arguments as arguments
+from statlib.inference import _show as show
+from statlib.inference import _words as words
+from statlib.inference._groups import read_groups
+from statlib.inference._laws import StudentisedRange
+from statlib.inference.means import Estimate, location_test
+from statlib.inference.one_way import by_group, within
 
 
 def adjust_p(p: Any, method: str = "holm") -> np.ndarray:
-    """Adjust m p-values so that the chance of any false rejection is at most the level.
+    """Adjust m p-values so that the chance of any false rejection is at most α (chapter 16).
 
     Bonferroni multiplies each by m. Holm multiplies the smallest by m, the next by m − 1, and
     so on, keeping their order. A 2-D array holds one family per row; NaN does not count.
@@ -34,9 +28,7 @@ def adjust_p(p: Any, method: str = "holm") -> np.ndarray:
     >>> adjust_p([0.01, 0.04, 0.03]).tolist()
     [0.03, 0.06, 0.06]
     """
-    require_option("method", method, ("holm", "bonferroni"))
-    p = np.atleast_1d(inputs.numbers(p, "p"))
-    require(~((p < 0) | (p > 1)), "p-values lie between 0 and 1.", "p 值应在 0 与 1 之间。")
+    p = arguments.p_values(p, method)
     m = (~np.isnan(p)).sum(axis=-1, keepdims=True)
     if method == "bonferroni":
         return np.minimum(1, m * p)
@@ -101,38 +93,25 @@ class Comparisons(display.Report):
     @property
     def table(self) -> Any:
         """A DataFrame with a row per pair: difference, se, t, lower, upper and p_value."""
-        import pandas as pd
-
-        require(
-            self.difference.ndim == 1,
-            "Many samples have no single table; use .p_value or .significant.",
-            "多个样本没有共同的表；请使用 .p_value 或 .significant。",
-        )
+        show.require_single(self.difference.ndim == 1)
         columns = {"difference": self.difference, "se": self.se, "t": self.t}
         columns |= self.interval._asdict() if self.interval else {}
-        columns["p_value"] = self.p_value
-        return pd.DataFrame(np.transpose([*columns.values()]), self.pairs, list(columns))
+        return show.frame(columns | {"p_value": self.p_value}, self.pairs)
 
     def report(self) -> list[Any]:
-        en, zh = METHODS[self.method]
-        title = say(f"Pairwise comparisons: {en}", f"两两比较：{zh}")
-        dropped, percent = display.dropped_note(self.n_dropped), f"{100 * self.level:g}%"
+        title = show.pairs_title(self.method)
         if self.difference.ndim > 1:
-            some, total = self.significant.any(axis=1).sum(), len(self.difference)
-            en = f"{some} of {total} samples have a significant pair."
-            return [title, say(en, f"{total} 个样本中有 {some} 个出现了显著的差异。"), dropped]
-        columns: dict[str, Any] = {say("Difference", "均值差"): self.difference}
-        if self.interval:
-            columns[say(f"{percent} lower", f"{percent} 下限")] = self.interval.lower
-            columns[say("upper", "上限")] = self.interval.upper
-        columns["p"] = [display.p_value(p) for p in self.p_value]
-        return [title, display.Table(self.pairs, columns), dropped]
+            return show.report(title, show.pairs_found(self.significant), self.n_dropped)
+        body = show.pairs_table(
+            self.pairs, self.difference, self.interval, self.p_value, self.level
+        )
+        return show.report(title, body, self.n_dropped)
 
 
 def pairwise(
     groups: Any, data: Any = None, method: str = "tukey", level: float = 0.95
 ) -> Comparisons:
-    r"""Compare every pair of means, with the variance pooled over all k groups.
+    r"""Compare every pair of means, with the variance pooled over all k groups (chapter 16).
 
     .. math:: \bar y_j - \bar y_i \pm c \sqrt{\mathrm{MSW} (1/n_i + 1/n_j)}
 
@@ -147,22 +126,18 @@ def pairwise(
     c - a       1.233   -0.08968   2.556   0.0647
     c - b      -3.367      -4.69  -2.044   0.0006
     """
-    method = str(method).lower()
-    require_option("method", method, METHODS)
-    require_fraction("level", level)
-    g = summarise(read_samples(groups, data))
-    k, pooled, df = len(g.names), g.mean_square_within(), g.df_within
-    require(k <= MOST_GROUPS, f"The limit is {MOST_GROUPS} groups.", f"最多支持 {MOST_GROUPS} 组。")
-    require(
-        np.ndim(df) == 0 or df == df[0],
-        "Every row must have the same number of values that are not missing.",
-        "各行的非缺失值个数必须相同。",
-    )
-    i, j = np.nonzero(np.arange(k)[:, None] < np.arange(k))
-    pairs = [f"{g.names[b]} - {g.names[a]}" for a, b in zip(i, j, strict=True)]
-    difference = g.means[..., j] - g.means[..., i]
-    se = np.sqrt(pooled[..., None] * (1 / g.n[..., i] + 1 / g.n[..., j]))
-    return Comparisons(method, pairs, difference, se, plain(np.max(df)), k, level, g.n_dropped)
+    given = read_groups(groups, data)
+    n, means, s2 = by_group(given)
+    SSW, df = within(n, s2)
+    k, MSW = n.shape[-1], np.expand_dims(SSW / df, -1)
+    method, df = arguments.pairwise_options(method, level, k, df)
+    i, j = np.triu_indices(k, 1)
+    pairs = [
+        f"{given.names[b]} - {given.names[a]}" for a, b in zip(i.tolist(), j.tolist(), strict=True)
+    ]
+    difference = means[..., j] - means[..., i]
+    se = np.sqrt(MSW * (1 / n[..., i] + 1 / n[..., j]))
+    return Comparisons(method, pairs, difference, se, df, k, level, given.n_dropped)
 
 
 def contrast(
@@ -173,7 +148,7 @@ def contrast(
     alternative: str = "two-sided",
     level: float = 0.95,
 ) -> TestResult:
-    r"""Test one contrast Σcᵢμᵢ, chosen before the data were seen, on n − k degrees of freedom.
+    r"""Test one contrast Σcᵢμᵢ, chosen before the data were seen, on n − k df (chapter 16).
 
     .. math:: T = \frac{\sum c_i \bar y_i}{\sqrt{\mathrm{MSW} \sum c_i^2 / n_i}}
 
@@ -183,26 +158,9 @@ def contrast(
     >>> contrast(feeds, weights={"a": 0.5, "b": 0.5, "control": -1}).estimate
     3.5
     """
-    g = summarise(read_samples(groups, data))
-    if hasattr(weights, "items"):
-        weights = {str(name): weight for name, weight in weights.items()}
-        for name in weights:
-            require_option(say("A group's name", "组名"), name, g.names)
-        weights = [weights.get(name, 0) for name in g.names]
-    c = finite(weights, "weights")
-    require(
-        np.shape(c) == (len(g.names),) and abs(c.sum()) < 1e-9 * abs(c).sum(),
-        f"A contrast needs weights that sum to zero, one for each of {g.names}.",
-        f"对比的系数之和必须为零，且 {g.names} 各有一个系数。",
-    )
-    return location_test(
-        ("t test of a contrast", "对比的 t 检验"),
-        T(g.df_within),
-        g.means @ c,
-        np.sqrt(g.mean_square_within() * (c**2 / g.n).sum(axis=-1)),
-        0,
-        parameter=("the contrast", "该对比"),
-        alternative=alternative,
-        level=level,
-        n_dropped=g.n_dropped,
-    )
+    given = read_groups(groups, data)
+    c = arguments.contrast_weights(weights, given)
+    n, means, s2 = by_group(given)
+    SSW, df = within(n, s2)
+    psi = Estimate(means @ c, np.sqrt(SSW / df * (c**2 / n).sum(axis=-1)), T(df), sd=None)
+    return location_test(psi, **words.CONTRAST.details(given, 0, alternative, level))

@@ -117,7 +117,7 @@ def test_blocks_of_rows_join_up(model, monkeypatch):
     X, y = counts(n=2500)
     fit = model().fit(X, y)
     whole = fit.predict_proba(X)
-    monkeypatch.setattr(classify.bayes, "BLOCK", 1)
+    monkeypatch.setattr(classify._data, "BLOCK", 1)
     assert_allclose(fit.predict_proba(X), whole)
     assert_array_equal(fit.predict(X), whole.argmax(axis=1))
 
@@ -234,3 +234,39 @@ def test_prints_in_chinese_and_escapes_labels():
     with speaking("zh"):
         assert "先验概率" in repr(fit)
     assert "&lt;b&gt;" in fit._repr_html_()
+
+
+@every_model
+def test_rows_and_priors_are_matched_by_label(model):
+    X, y = table()
+    X = X.rename(index="row {}".format)
+    y = pd.Series(list(y), X.index)
+    priors = y.value_counts(normalize=True).sort_index()[::-1]
+    expected = model().fit(X, y).predict_proba(X)
+    for features in X, dict(X.items()) | {"v": X["v"][::-1]}:
+        assert_allclose(model(priors=priors).fit(features, y[::-1]).predict_proba(X), expected)
+    with pytest.raises(ValueError, match="labels differ"):
+        model().fit(X[1:], y[:-1])
+    with pytest.raises(ValueError, match="and no other"):
+        model(priors={**priors, "another": 0.2}).fit(X, y)
+
+
+@every_model
+def test_a_lone_column_is_matched_by_name(model):
+    X, y = table()
+    fit = model().fit(X["u"], y)
+    assert_allclose(fit.predict_proba(X["u"]), fit.predict_proba(X))
+    assert_allclose(fit.predict_proba(X.iloc[3][::-1]), fit.predict_proba(X)[[3]])
+    with pytest.raises(ValueError, match="no column 'u'"):
+        fit.predict(X["v"])
+
+
+@every_model
+def test_a_fit_ignores_later_edits(model):
+    X, y = counts()
+    given = X.astype(float), y.copy(), np.bincount(y) / len(y)
+    fit = model(priors=given[2]).fit(*given[:2])
+    for array in given:
+        array[:] = 0
+    assert_allclose(fit.predict_proba(X), model().fit(X, y).predict_proba(X))
+    assert fit.classes.tolist() == sorted(set(y))

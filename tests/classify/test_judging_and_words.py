@@ -86,3 +86,8 @@ def test_word_counts_refusals(monkeypatch):
     monkeypatch.setattr(words, "MAX_ENTRIES", 3)
     with pytest.raises(ValueError, match="min_count"):
         word_counts(["a", "b"])
+
+
+def test_a_given_vocabulary_takes_no_min_count():
+    with pytest.raises(ValueError, match="min_count"):
+        word_counts(["a b a"], ["a", "b"], min_count=2)

@@ -32,7 +32,7 @@ def test_matches_r(case):
     ids=lambda case: case["call"],
 )
 def test_matches_r_without_scipy(case, monkeypatch):
-    for name in "distributions", "inference.planning", "inference.laws":
+    for name in "distributions", "inference._laws":
         monkeypatch.setattr(
             f"statlib.{name}.special", lambda: import_module("statlib._base.special")
         )

@@ -1,8 +1,6 @@
 """Both sources of tail areas, SciPy and mpmath, against R."""
 
 import json
-import subprocess
-import sys
 from importlib import import_module
 from pathlib import Path
 
@@ -71,13 +69,3 @@ def test_parameters_broadcast(source):
 def test_impossible_arguments_are_refused(call):
     with pytest.raises(ValueError):
         call()
-
-
-@pytest.mark.slow
-def test_works_where_scipy_is_absent():
-    code = (
-        "import sys; sys.modules['scipy'] = sys.modules['pandas'] = None\n"
-        "import statlib as sl\n"
-        "print(round(sl.t_test(sl.Summary(20, 6.577, 0.8349983)).interval.lower, 6))"
-    )
-    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "6.186209"

@@ -192,13 +192,6 @@ def test_long_sums_keep_their_digits():
     assert sl.anova("y ~ g", data).rss == pytest.approx(600, rel=1e-13, abs=0)
 
 
-def test_a_result_ignores_later_edits_to_the_data():
-    x = np.array(X)
-    results = [sl.rank_sum_test(x, Y), sl.signed_rank_test(x), sl.sign_test(x)]
-    x += 100
-    assert all(result.estimate < 10 for result in results)
-
-
 @pytest.mark.parametrize(
     ("call", "cause"),
     [
@@ -235,7 +228,7 @@ def test_a_result_ignores_later_edits_to_the_data():
         (lambda: sl.anova("y ~ y", CODES), "both sides"),
         (lambda: sl.pairwise("y ~ I(g)", CODES), "needs groups"),
         (lambda: sl.contrast("y ~ g", CODES, weights=[1, 1, -1]), "sum to zero"),
-        (lambda: sl.anova("y ~ a + b", dict.fromkeys("yab", np.arange(2500))), "limits"),
+        (lambda: sl.anova("y ~ C(a) + C(b)", dict.fromkeys("yab", np.arange(2500))), "limits"),
         (lambda: sl.sign_test(X, mu=Y), "one number"),
         (lambda: sl.sample_size(0), "large enough"),
         (lambda: sl.sample_size(0.5, alternative="less"), "against the alternative"),

@@ -12,7 +12,7 @@ from scipy import stats
 
 import statlib as sl
 from statlib.distributions import T
-from statlib.inference import order
+from statlib.inference import _order as order
 
 pytestmark = pytest.mark.slow
 generated = settings(derandomize=True, deadline=None, max_examples=40, database=None)
@@ -58,7 +58,7 @@ def test_counts_agree_with_scipy(rng, side, n, p):
     )
     table, ours = (
         [[x, n - x], [y, n + 3 - y]],
-        sl.proportion_test((x, y), (n, n + 3), 0.5, side, exact=True),
+        sl.proportion_test((x, y), (n, n + 3), None, side, exact=True),
     )
     agree(ours, stats.fisher_exact(table, side))
     if n < 100:

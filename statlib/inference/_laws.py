@@ -1,13 +1,13 @@
-"""Null laws that are counted or integrated here: of rank sums, of a 2 × 2 table, of a range."""
+"""Null laws that are counted or integrated here: of a few values, a 2 × 2 table, a range."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property
 
 import numpy as np
 
-from statlib._base.checks import Values
-from statlib.distributions import Distribution, Normal, T, special
+from statlib._base.checks import Values, require
+from statlib.distributions import Distribution, Normal, T, first_count, special
 
 
 def solve(function: Callable[[float], float], low: float, high: float) -> float:
@@ -50,8 +50,22 @@ class Counted(Distribution):
         return self.values[(low <= self.values) & (self.values <= high)]
 
 
+@dataclass(frozen=True, eq=False)
+class PerSample(Distribution):
+    """Many samples, each with a null law of its own."""
+
+    laws: np.ndarray
+
+    def p_value(self, x: Values, alternative: str = "two-sided") -> Values:
+        return np.vectorize(lambda law, x: law.p_value(x, alternative), [float])(self.laws, x)
+
+
 class TableLaw(Counted):
     """The law of one cell of a 2 × 2 table, given the table's margins."""
+
+    @property
+    def mean(self) -> float:
+        return self.values[0] + (self.values - self.values[0]) @ self.ways / self.ways.sum()
 
     def p_value(self, x: Values, alternative: str = "two-sided") -> Values:
         """Two-sided, the probability of all tables no likelier than the one observed."""
@@ -61,11 +75,45 @@ class TableLaw(Counted):
         return np.minimum(1, (heights <= self.pdf(x)[..., None] * (1 + 1e-7)) @ heights)
 
 
+def table_law(x1: float, n1: float, x2: float, n2: float, log_theta: float = 0) -> TableLaw:
+    """The law of the first count, given the total, when the odds ratio is θ."""
+    t = x1 + x2
+    # Counts more than 40 standard deviations from both x1 and its null mean have no weight.
+    ends, reach = (x1, t * n1 // (n1 + n2)), 20 * int(min(t, n1, n2) ** 0.5) + 200
+    k = np.arange(max(0, t - n2, min(ends) - reach), min(n1, t, max(ends) + reach) + 1)
+    j = k[:-1]  # each count's probability is a multiple of the one before
+    ratios = (n1 - j) / (j + 1) * (t - j) / (n2 - t + j + 1)
+    log_ways = np.append(0, (np.log(ratios) + log_theta).cumsum())
+    return TableLaw(k, np.exp(log_ways - log_ways.max()))
+
+
+def odds_ratio(
+    table: tuple[float, ...], gap: Callable[[TableLaw], float], otherwise: float = np.nan
+) -> float:
+    """The θ whose law makes an increasing `gap` zero: 0 or ∞ at the table's extremes."""
+    x1, n1, x2, n2 = table
+
+    def at(log_theta: float) -> float:
+        return float(gap(table_law(x1, n1, x2, n2, log_theta)))
+
+    if len(table_law(*table).values) == 1:  # the margins allow no other table
+        return otherwise
+    low, high = at(-60), at(60)
+    if low > -1e-15 or high < 1e-15:
+        return np.inf if low < -1e-15 else 0.0
+    return np.exp(solve(at, -60, 60))
+
+
 @dataclass(frozen=True)
 class Corrected(Normal):
     """A normal law in place of a discrete one: each tail starts half a step early."""
 
     half_step: float = 0.5
+
+    @classmethod
+    def of(cls, mean: Values, variance: Values, correct: bool) -> "Corrected":
+        """A constant sample among many has variance 0, and no statistic to judge."""
+        return cls(mean, np.sqrt(np.fmax(variance, 1e-9)), correct / 2)
 
     def p_value(self, x: Values, alternative: str = "two-sided") -> Values:
         if alternative == "less":
@@ -73,48 +121,6 @@ class Corrected(Normal):
         if alternative == "greater":
             return self.sf(x - self.half_step)
         return np.minimum(1, 2 * self.cdf(self.mean - abs(x - self.mean) + self.half_step))
-
-
-def _whole(ranks: tuple[float, ...]) -> tuple[list[int], int]:
-    """Ranks as whole numbers, doubled if ties have left halves, and the multiplier."""
-    scale = 2 if any(rank % 1 for rank in ranks) else 1
-    return [int(scale * rank) for rank in ranks], scale
-
-
-@lru_cache(maxsize=128)
-def signed_rank_law(ranks: tuple[float, ...]) -> Counted:
-    """The law of the sum of the ranks that get a plus sign, all 2ⁿ choices being equally likely.
-
-    >>> signed_rank_law((1, 2, 3)).ways.tolist()
-    [1.0, 1.0, 1.0, 2.0, 1.0, 1.0, 1.0]
-    """
-    steps, scale = _whole(ranks)
-    ways = np.zeros(sum(steps) + 1)
-    ways[0] = 1
-    for step in steps:  # each sum is reached either without this rank or with it
-        ways[step:] += ways[:-step]
-    return Counted(np.flatnonzero(ways) / scale, ways[ways > 0])
-
-
-@lru_cache(maxsize=128)
-def rank_sum_law(ranks: tuple[float, ...], m: int) -> Counted:
-    """The law of U = W − m(m + 1)/2, where W sums m of the increasing ranks, drawn at random.
-
-    >>> rank_sum_law((1, 2, 3, 4), 2).ways.tolist()
-    [1.0, 1.0, 2.0, 1.0, 1.0]
-    """
-    n = len(ranks) - m
-    if n < m:  # the smaller sample is quicker to count, and the two U add up to mn
-        other = rank_sum_law(ranks, n)
-        return Counted(m * n - other.values[::-1], other.ways[::-1])
-    steps, scale = _whole(ranks)
-    ways = np.zeros((m + 1, sum(steps[n:]) + 1))  # ways[j, w]: choices of j ranks that sum to w
-    ways[0, 0] = 1
-    for i, step in enumerate(steps):
-        fewest, most = max(0, i - n), min(i + 1, m)  # other choices cannot end with m ranks
-        reach = sum(steps[i + 1 - most : i]) + 1
-        ways[fewest + 1 : most + 1, step : step + reach] += ways[fewest:most, :reach]
-    return Counted(np.flatnonzero(ways[m]) / scale - m * (m + 1) / 2, ways[m, ways[m] > 0])
 
 
 @dataclass(frozen=True)
@@ -164,3 +170,27 @@ class StudentisedRange:
         """The q with P(Q > q) = alpha. It lies between those of one t test and of Bonferroni."""
         low, high = 2**0.5 * T(self.df).critical(alpha / np.array([2, self.k * (self.k - 1)]))
         return solve(lambda q: float(np.log(self.sf(q) / alpha)), 0.99 * low, 1.01 * high)
+
+
+def noncentral_t_sf(t: Values, df: Values, delta: Values) -> Values:
+    """P(T > t) when the numerator of T has mean δ."""
+    area = special().nctdtr(df, -delta, -t)
+    return np.where(np.isnan(area), delta > t, area)  # SciPy gives NaN if it is nearly 0 or 1
+
+
+def noncentral_f_sf(f: Values, df1: Values, df2: Values, noncentrality: Values) -> Values:
+    """P(F > f) when the numerator of F is a noncentral χ²."""
+    return 1 - np.fmax(special().ncfdtr(df1, df2, noncentrality, f), 0)
+
+
+def smallest_size(is_enough: Callable[[Values], Values]) -> Values:
+    """The least n from 2 up that is enough, by bisection."""
+    large = 16
+    while not np.all(reached := is_enough(large)):
+        large *= 4
+        require(
+            large < 1e11,
+            "No sample is large enough: the effect is zero or lies against the alternative.",
+            "样本再大也达不到该功效：效应为零，或其方向与备择假设相反。",
+        )
+    return first_count(is_enough, np.full(np.shape(reached), 2), large).astype(int)
