@@ -11,7 +11,7 @@ from myst_parser.docutils_ import Parser
 
 from statlib.course.practice.exercise import exercise_sheet, practice_copy
 from statlib_tools.paths import BOOK
-from statlib_tools.publish import interactive
+from statlib_tools.publish.browser.exercises import exercise_page
 
 pytestmark = pytest.mark.slow
 
@@ -22,7 +22,7 @@ def test_answers_numbers_hints_and_progress_come_back(browser, site_with_python)
     site, stored = site_with_python, json.loads(STORED.read_bytes())
     notebook = nbformat.read(BOOK / "notebooks" / "exercises" / "04-least-squares.ipynb", 4)
     sheet, practice = exercise_sheet(notebook, "en"), practice_copy(notebook, "en")
-    text = interactive.exercise_page(sheet, practice, site.assets, site.root)
+    text = exercise_page(sheet, practice, site.assets, site.root)
     body = publish_parts(text, parser=Parser(), writer_name="html5")["body"]
 
     with visit(browser, site.add("04-least-squares", body)) as tab:

@@ -20,13 +20,10 @@ from statlib_tools.publish.extension.state import edition_url
 
 def listing(code: str, language: str, anchors: Mapping[int, str]) -> str:
     """Coloured code whose lines wrap, each hanging from its own indentation."""
-    coloured = highlight(
-        code, get_lexer_by_name(language, stripnl=False), HtmlFormatter(nowrap=True)
-    )
+    lexer, texts = get_lexer_by_name(language, stripnl=False), code.splitlines()
+    coloured = highlight(code, lexer, HtmlFormatter(nowrap=True)).splitlines()
     lines = []
-    for number, (text, markup) in enumerate(
-        zip(code.splitlines(), coloured.splitlines(), strict=False), 1
-    ):
+    for number, (text, markup) in enumerate(zip(texts, coloured, strict=False), 1):
         indent = len(text) - len(text.lstrip(" "))
         anchor = f' id="{anchors[number]}"' if number in anchors else ""
         lines.append(f'<span class="line"{anchor} style="--hang: {indent + 4}ch">{markup}\n</span>')
@@ -53,26 +50,23 @@ def _imported_by(module: str) -> list[str]:
 
 
 def _file(module: str) -> str:
-    return f"{module.replace('.', '/')}.py"
+    return module.removeprefix("statlib.").replace(".", "/") + ".py"
 
 
 def pages(app: Sphinx) -> Iterator[tuple[str, dict[str, str], str]]:
     """A listing of each file that the reference links to, and of those that they build on."""
     shutil.rmtree(Path(app.outdir, reference.source_page("statlib")), ignore_errors=True)
-    modules = list(
-        {reference.definition(value).__module__ for value in reference.everything().values()}
-    )
+    defined = map(reference.definition, reference.everything().values())
+    modules = list({value.__module__ for value in defined})
     for module in modules:
         imported = _imported_by(module)
         modules += [name for name in imported if name not in modules]
         analyser, name = ModuleAnalyzer.for_module(module), reference.source_page(module)
         analyser.find_tags()
         anchors = {first: tag for tag, (_, first, _) in analyser.tags.items()}
-        urls = {
-            _file(m).removeprefix("statlib/"): f"{reference.source_page(m)}.html" for m in imported
-        }
+        urls = {_file(other): f"{reference.source_page(other)}.html" for other in imported}
         body = [
-            f"<h1><code>{_file(module)}</code></h1>",
+            f"<h1><code>statlib/{_file(module)}</code></h1>",
             _line(say("It uses: ", "它用到："), edition_url(name), urls),
             listing(analyser.code, "python", anchors),
         ]
