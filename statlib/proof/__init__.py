@@ -8,6 +8,7 @@ what takes too long.
   `bridge` translates from SymPy, and `wire` to and from JSON.
 - Counterexamples: `instances` draws values, some from `samples`, for `evaluate` to work out.
 - Chains of steps: `derivation`. `student_steps` marks a student's, with `step_size`.
+- Distributions and events: the package `laws`. `standing` says how far a result is checked.
 - Display: `tex` for a formula, `render` for a derivation.
 """
 

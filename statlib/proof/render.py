@@ -7,7 +7,8 @@ style sheet of ours.
 
 import re
 from collections.abc import Sequence
-from typing import Any
+from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 from statlib._base.prose import as_html, math_html
 from statlib.proof import facts
@@ -25,27 +26,42 @@ _HANG = '<span style="margin-left:-1.6em"></span>'
 _FORMULA = "flex:999 1 auto;min-width:min(17em,100%);overflow-x:auto;overflow-y:hidden"
 
 
+class Line(NamedTuple):
+    """A statement and its reason, as text with formulas between dollar signs."""
+
+    statement: str
+    reason: str
+    mark: str
+
+
 def context(steps: Sequence[Step], given: Sequence[Fact]) -> list[str]:
     """The hypotheses and the abbreviations, each as a sentence if there are any."""
+    return _labelled(*hypotheses_and_names(_sides(steps), given))
+
+
+def _labelled(*lists: str) -> list[str]:
     labels = say("Given: {}.", "条件：{}。"), say("Notation: {}.", "记号：{}。")
-    lists = _hypotheses_and_names(steps, given)
     return [label.format(items) for label, items in zip(labels, lists, strict=True) if items]
 
 
-def _hypotheses_and_names(steps: Sequence[Step], given: Sequence[Fact]) -> tuple[str, str]:
+def _sides(steps: Sequence[Step]) -> list[Expr]:
+    return [side for step in steps for side in step.claim.args]
+
+
+def hypotheses_and_names(shown: Sequence[Expr], given: Sequence[Fact]) -> tuple[str, str]:
     """Signs that symbols were declared with count among the hypotheses."""
-    trees = [side for fact in (*(step.claim for step in steps), *given) for side in fact.args]
+    trees = [*shown, *(side for fact in given for side in fact.args)]
     signed: dict[Any, Fact] = {}
     names: dict[Any, Fact] = {}
     for tree in walk(trees):
-        if tree.op == "let":
+        if tree.op == "let" and tree.data[0] != r"\Phi":  # which every reader knows
             known = names.get(tree.data)
             if known is None or (_is_general(tree) and not _is_general(known.args[0])):
                 names[tree.data] = facts.Eq(tree, tree.args[0])
         is_real = tree.op in ("symbol", "item") and "integer" not in tree.data[1]
         if is_real and (flag := facts.sign_flag(tree)):
             signed.setdefault(tree.data, Fact(_SIGNS[flag], (tree, ZERO)))
-    hypotheses = [repr(fact) + _for_every(fact) for fact in (*given, *signed.values())]
+    hypotheses = [repr(fact) + for_every(fact.indices) for fact in (*given, *signed.values())]
     joint = say("; ", "；")
     return joint.join(hypotheses), joint.join(map(repr, names.values()))
 
@@ -54,8 +70,8 @@ def _is_general(name: Expr) -> bool:
     return all(arg.op in ("symbol", "matrix", "index") for arg in name.args[1:])
 
 
-def _for_every(fact: Fact) -> str:
-    names = ", ".join(index.tex for index in fact.indices)
+def for_every(indices: Sequence[Expr]) -> str:
+    names = ", ".join(index.tex for index in indices)
     return say(f" for every ${names}$", f"（对所有 ${names}$）") if names else ""
 
 
@@ -68,12 +84,12 @@ def _right(step: Step) -> str:
     return f"{sign(step.claim.kind, left)} {right.tex}"
 
 
-def _reason(step: Step) -> str:
+def _reason(step: Step | Line) -> str:
     note = say(" (argued in the text)", "（论证见正文）") if step.mark == "prose" else ""
     return (step.reason + note).strip()
 
 
-def _checked(steps: Sequence[Step]) -> int:
+def _checked(steps: Sequence[Step | Line]) -> int:
     return sum(step.mark == "proved" for step in steps)
 
 
@@ -115,7 +131,7 @@ def _tick(shown: bool) -> str:
     return f'<span{label} style="{style}">{"✓" if shown else "&nbsp;"}</span>'
 
 
-def _row(formula: str, step: Step, lead: str = "") -> str:
+def _row(formula: str, step: Step | Line, lead: str = "") -> str:
     return (
         f'<div class="step" data-status="{step.mark}" style="display:flex;align-items:baseline">'
         f'{lead}<div style="flex:1;min-width:0;display:flex;flex-wrap:wrap;align-items:baseline">'
@@ -147,7 +163,10 @@ def _chain(steps: Sequence[Step]) -> str:
 def html(steps: Sequence[Step], given: Sequence[Fact]) -> str:
     rows = _chain(steps) if _is_chain(steps) else ""
     rows = rows or "".join(_row(_prose(repr(step.claim)), step) for step in steps)
-    hypotheses, names = _hypotheses_and_names(steps, given)
+    return _framed(rows, steps, *hypotheses_and_names(_sides(steps), given))
+
+
+def _framed(rows: str, steps: Sequence[Step | Line], hypotheses: str, names: str) -> str:
     if hypotheses:
         line = _prose(say(f"Given: {hypotheses}.", f"条件：{hypotheses}。"))
         rows = f'<div style="opacity:0.85;{_NOTE}">{line}</div>{rows}'
@@ -172,3 +191,36 @@ def bundle(steps: Sequence[Step], given: Sequence[Fact]) -> tuple[dict[str, str]
     forms = {"text/html": html, "text/markdown": markdown, "text/plain": text}
     counts = {"steps": len(steps), "checked": _checked(steps)}
     return {kind: write(steps, given) for kind, write in forms.items()}, {"statlib_proof": counts}
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """Statements that were drawn by rules, one to a line, in the style of a derivation."""
+
+    lines: tuple[Line, ...]
+    hypotheses: str
+    names: str
+    rules: tuple[str, ...]
+
+    def text(self) -> str:
+        rows = [f"  {line.statement}    [{line.mark}] {line.reason}" for line in self.lines]
+        return "\n".join(rows + _labelled(self.hypotheses, self.names))
+
+    def markdown(self) -> str:
+        rows = "\n".join(
+            f"{k}. {line.statement} — {'✓ ' * (line.mark == 'proved')}{line.reason}"
+            for k, line in enumerate(self.lines, 1)
+        )
+        legend = [f"✓ {_legend()}"] * bool(_checked(self.lines))
+        return "\n\n".join([rows, *_labelled(self.hypotheses, self.names), *legend])
+
+    def html(self) -> str:
+        rows = "".join(_row(_prose(line.statement), line) for line in self.lines)
+        return _framed(rows, self.lines, self.hypotheses, self.names)
+
+    def bundle(self) -> tuple[dict[str, str], dict[str, Any]]:
+        """A notebook output's data and metadata. An assumption that is quoted is not a step."""
+        data = {"text/html": self.html(), "text/markdown": self.markdown()}
+        counts = dict.fromkeys(("steps", "checked"), _checked(self.lines))
+        metadata = {"statlib_proof": counts, "statlib_rules": list(self.rules)}
+        return data | {"text/plain": self.text()}, metadata
