@@ -213,7 +213,7 @@ def test_the_index_lists_every_theorem_and_chapters_link_to_the_reference(site):
     listed = {link["href"].partition("#")[2] for link in index.select("td a")}
     stated = [block for page in BOOK.pages for block in page.labelled("en").values()]
     assert {block.label for block in stated if block.kind == "theorem"} <= listed
-    assert "checked symbolically" in index.get_text()
+    assert "algebra checked, argument in prose" in index.get_text()
     assert article(site / "zh" / f"{CHAPTER}.html").select("a[href='../reference.html#sl-ols']")
 
 

@@ -51,7 +51,7 @@ class Conclusion(_Displayed):
         insist(seal is _SEAL, "Only a rule can make a conclusion.", "结论只能由推理规则得出。")
 
     def sheet(self) -> render.Sheet:
-        return Argument((self,)).sheet()
+        return Argument((self,), self.model).sheet()
 
 
 class Inference:
@@ -152,9 +152,10 @@ class Argument(_Displayed):
     """Conclusions, shown one to a line below all that any of them assumes."""
 
     conclusions: tuple[Conclusion, ...]
+    model: Model
 
     def sheet(self) -> render.Sheet:
-        model = _joint([each.model for each in self.conclusions])
+        model = self.model
         stated = [each for each in model.assumptions if not isinstance(each, Fact)]
         assumed = [_sentence(each) for each in stated]
         if len(model.sources) > 1:
@@ -193,7 +194,7 @@ def show(*conclusions: Conclusion) -> Argument:
         "Only the conclusions of rules can be shown.",
         "只能显示由推理规则得出的结论。",
     )
-    return Argument(conclusions)
+    return Argument(conclusions, _joint([each.model for each in conclusions]))
 
 
 def assumed(statement: Statement, model: Model) -> Conclusion:

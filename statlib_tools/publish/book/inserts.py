@@ -1,15 +1,16 @@
 """Passages written from the book itself, where a page says ``<!-- insert: name -->``."""
 
 import re
-from collections import Counter
 from itertools import groupby
 
 from nbformat import NotebookNode
 
+from statlib.proof.standing import Evidence, evidence_in, standing, wording
 from statlib.text import language, say
 from statlib_tools.publish.book import offers
 from statlib_tools.publish.book.contents import Book, Page
 from statlib_tools.publish.book.reference import reference
+from statlib_tools.publish.errors import BookError
 
 MARKER = re.compile(r"<!-- insert: (\w+) -->")
 BAR = r"\|"  # a bare one would end a cell of the table
@@ -42,43 +43,30 @@ def contents(book: Book) -> str:
     return "\n\n".join(["::::{div} parts", *parts, "::::"])
 
 
-def checked_steps(page: Page) -> dict[str, Counter[str]]:
-    """For each theorem that derivations belong to, their "steps" and how many were "checked"."""
-    counts: dict[str, Counter[str]] = {}
-    for cell in page.notebook.cells:
-        if label := cell.metadata.get("proves"):
-            counts.setdefault(label, Counter())
-            for output in cell.get("outputs", []):
-                counts[label].update(output.get("metadata", {}).get("statlib_proof", {}))
-    return counts
+def standings(page: Page) -> dict[str, str]:
+    """The class of each result on a page. Raises BookError at one that claims too much."""
+    evidence, found = evidence_in(page.notebook.cells), {}
+    for label, block in page.labelled(language()).items():
+        if block.kind in CLAIMS:
+            try:
+                found[label] = standing(block.classes, evidence.get(label, Evidence()))
+            except ValueError as error:
+                raise BookError(f"{page.path.name}, {label}: {error}") from None
+    return found
 
 
-def status(counts: Counter[str], quoted: bool) -> str:
-    """The mark belongs to steps, so a theorem is never called checked as a whole."""
-    proved, total = counts["checked"], counts["steps"]
-    if quoted:
-        return say("Quoted without proof", "只引用，未证明")
-    if not proved:
-        return say("Proved in prose", "文字证明")
-    if proved < total:
-        return say(
-            f"{proved} of {total} algebraic steps checked symbolically",
-            f"{total} 步代数推导中，{proved} 步经过符号验证",
-        )
-    plural = "s" * (total > 1)
-    return say(
-        f"✓ {total} algebraic step{plural} checked symbolically",
-        f"✓ {total} 步代数推导经过符号验证",
-    )
+def badges(page: Page, label: str) -> list[str]:
+    """What a result says of its proof, beside its title and in the index."""
+    foundation = ["foundation"] * ("foundation" in page.labelled(language())[label].classes)
+    return [wording(name) for name in (standings(page)[label], *foundation)]
 
 
 def theorems(book: Book) -> str:
     sections = []
     for page in book.pages:
-        steps = checked_steps(page)
         rows = [
             f"| {{prf:ref}}`{label}` | {block.title.replace('|', BAR)} | "
-            f"{status(steps.get(label, Counter()), 'quoted' in block.classes)} |"
+            f"{' · '.join(badges(page, label))} |"
             for label, block in page.labelled(language()).items()
             if block.kind in CLAIMS
         ]

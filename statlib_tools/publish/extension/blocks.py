@@ -13,7 +13,8 @@ from sphinx.util.docutils import SphinxDirective
 from sphinx.util.logging import getLogger
 from sphinx.util.nodes import make_refnode
 
-from statlib.text import language, say
+from statlib.text import language
+from statlib_tools.publish.book.inserts import CLAIMS, badges
 from statlib_tools.publish.book.myst import STATEMENTS, word
 from statlib_tools.publish.extension.state import all_facts, book_of, facts
 
@@ -42,8 +43,10 @@ class Statement(SphinxDirective):
         if self.arguments:
             words, _ = self.state.inline_text(self.arguments[0], self.lineno)
             title += [nodes.Text(" "), nodes.inline("", "", *words, classes=["name"])]
-        if "quoted" in box["classes"]:
-            title += [nodes.Text(" "), nodes.inline("", say("quoted", "引用"), classes=["badge"])]
+        page, label = book_of(self.env.app)[self.env.docname], self.options.get("label", "")
+        if kind in CLAIMS and label in page.labelled(language()):
+            for badge in badges(page, label):
+                title += [nodes.Text(" "), nodes.inline("", badge, classes=["badge"])]
         box += title
         if label := self.options.get("label"):
             if any(label in known.statements for known in all_facts(self.env).values()):

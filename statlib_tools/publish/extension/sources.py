@@ -9,6 +9,7 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_outp
 from sphinx.application import Sphinx
 from sphinx.util.logging import getLogger
 
+from statlib.proof.standing import evidence_in
 from statlib.text import language
 from statlib_tools.publish.author.checks import problems
 from statlib_tools.publish.author.drafts import METADATA
@@ -54,12 +55,13 @@ def read(app: Sphinx, docname: str, source: list[str]) -> None:
 def _chapter(app: Sphinx, page: Page) -> NotebookNode:
     notebook = outputs.with_outputs(page, language())
     labels = page.labels(language())
-    for label, steps in inserts.checked_steps(page).items():
+    inserts.standings(page)  # refuses a result that claims more than its cells show
+    for label, evidence in evidence_in(page.notebook.cells).items():
         if label not in labels:
             logger.warning(
                 f"{page.path.name}: a cell proves {label!r}, which the page does not state."
             )
-        if not steps:
+        if not evidence.steps:
             logger.warning(f"{page.path.name}: the cell that proves {label!r} shows no derivation.")
     inserts.fill(notebook, book_of(app), for_site=True)
     for cell in notebook.cells:
