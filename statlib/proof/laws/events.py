@@ -121,10 +121,12 @@ def _multiple(new: Bound, factor: Expr, old: Bound) -> Fact:
 
 def _as_written(event: Event) -> tuple[bool, list[Bound]]:
     """Whether the event is the failure of some bounds, and those bounds."""
-    return event.negated, [
-        Bound(*(fact.args if "<" in fact.kind else fact.args[::-1]), "=" not in fact.kind)
-        for fact in event.facts
-    ]
+    return event.negated, list(map(_bound, event.facts))
+
+
+def _bound(fact: Fact) -> Bound:
+    low, high = fact.args if "<" in fact.kind else fact.args[::-1]
+    return Bound(low, high, strict="=" not in fact.kind)
 
 
 def _bounds(step: Inference, event: Event) -> tuple[bool, list[Bound]]:

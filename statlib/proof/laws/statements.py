@@ -218,7 +218,7 @@ def chance(event: Event | Fact, relation: str, value: Any) -> Chance:
         'The relation must be "=", "<=" or ">=".',
         '关系必须是 "="、"<=" 或 ">="。',
     )
-    return Chance(as_event(event), relation, *_numbers(value))
+    return Chance(as_event(event), relation, _numbers(value)[0])
 
 
 Statement = Follows | Independent | Chance
