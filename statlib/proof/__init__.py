@@ -7,7 +7,7 @@ what takes too long.
 - Statements: `notation` and `facts` build the trees of `expr`, and `shapes` checks their sizes.
   `bridge` translates from SymPy, and `wire` to and from JSON.
 - Counterexamples: `instances` draws values, some from `samples`, for `evaluate` to work out.
-- Chains of steps: `derivation`. `student_steps` marks a student's, with `step_size`.
+- Chains of steps: `derivation`. `student_steps` marks a student's, with `step_size` and `terms`.
 - Display: `tex` for a formula, `render` for a derivation.
 """
 

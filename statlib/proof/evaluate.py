@@ -284,8 +284,9 @@ class Evaluator:
         return total
 
     def _covariance(self, a: Any, b: Any) -> Any:
-        if isinstance(a, Noise) and isinstance(b, Noise):
-            return self.source.moment(a, b)
+        u, v = ({z: x.diff(z) for z in sorted(x.atoms(Noise), key=str)} for x in (a, b))
+        if not any(slope.has(Noise) for slope in (*u.values(), *v.values())):  # means play no part
+            return sympy.Add(*(u[s] * v[t] * self.source.moment(s, t) for s in u for t in v))
         return self.expectation((a - self.expectation(a)) * (b - self.expectation(b)))
 
     def _normal_moment(self, product: list[Noise]) -> Any:

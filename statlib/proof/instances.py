@@ -15,6 +15,7 @@ from statlib.proof.expr import Expr, Fact, node, walk
 
 ALLOWED = {"positive": {1}, "negative": {-1}, "nonzero": {-1, 1}, None: {-1, 0, 1}}
 ALLOWED |= {"nonnegative": {0, 1}, "nonpositive": {-1, 0}}
+MEANS, VARIANCES = (0, 1, 1, 2, 3, 0.5, 0.25, -1, -2), (1, 1, 2, 3, 0.25)
 REPAIRS = 15
 
 
@@ -45,6 +46,7 @@ class Instance:
         self.rooted = {tree.args[0] for tree in walk(trees) if tree.op == "sqrt"}
         self.formulas = _formulas(self.given)
         self.correlated = rng.random() < 0.5
+        self.uses_covariances = False
         self.cells: dict[Cell, Any] = {}
         self.noise: dict[Noise, Any] = {}
         self.shown: dict[Cell, Expr] = {}
@@ -138,6 +140,7 @@ class Instance:
 
     def moment(self, *noise: Noise) -> Any:
         cell = Cell("E" if len(noise) == 1 else "Cov", tuple(sorted(noise, key=_name_of)))
+        self.uses_covariances |= len(noise) == 2
         if len(set(noise)) == 2:
             owners = {self.noise[z] for z in noise}
             for fact in self.structure:
@@ -150,14 +153,16 @@ class Instance:
             if len(set(noise)) == 2:
                 value = sympy.Rational(self.rng.randint(-1, 1) * self.correlated, 4)
             else:
-                value = sympy.Integer(self.rng.randint(-2 if len(noise) == 1 else 1, 3))
+                value = sympy.Rational(self.rng.choice(MEANS if len(noise) == 1 else VARIANCES))
             self.cells[cell] = value
         self.touched[cell] = None
         return self.cells[cell]
 
     def covariance_definiteness(self) -> int:
-        noise = list(self.noise)
-        return definiteness(sympy.Matrix([[self.moment(a, b) for a in noise] for b in noise]))
+        noise, used = list(self.noise), self.uses_covariances
+        rows = [[self.moment(a, b) for a in noise] for b in noise]
+        self.uses_covariances = used  # looking at them here is no reason to show them
+        return definiteness(sympy.Matrix(rows))
 
     def _residuals(self, fact: Fact) -> list[Any]:
         """Numbers that are all zero when an equation holds."""
@@ -241,11 +246,16 @@ class Instance:
                 value = Evaluator(self)(tree, {}) if tree.op == "matrix" else self.cells[cell]
                 found[name] = value
         if noise := list(self.noise):
-            names = ", ".join(map(str, noise))
-            found[f"E({names})"] = sympy.Matrix([self.moment(z) for z in noise])
-            rows = [[self.moment(a, b) for a in noise] for b in noise]
-            found[rf"\operatorname{{Cov}}({names})"] = sympy.Matrix(rows)
+            if means := [z for z in noise if Cell("E", (z,)) in self.cells]:
+                found[_moment_of("E", means)] = sympy.Matrix([self.moment(z) for z in means])
+            if self.uses_covariances:
+                rows = [[self.moment(a, b) for a in noise] for b in noise]
+                found[_moment_of("Var", noise)] = sympy.Matrix(rows)
         return found
+
+
+def _moment_of(kind: str, noise: list[Noise]) -> str:
+    return rf"\operatorname{{{kind}}}({', '.join(map(str, noise))})"
 
 
 def _has_moments(fact: Fact) -> bool:

@@ -3,6 +3,7 @@
 from collections.abc import Hashable, Iterable, Sequence
 
 from statlib.proof import facts
+from statlib.proof.errors import StatementError
 from statlib.proof.expr import BINDERS, Expr, Fact, walk
 from statlib.text import say
 
@@ -18,7 +19,7 @@ def refuse_bulk(fact: Fact) -> None:
     except RecursionError:
         fits = False
     if not fits:
-        raise ValueError(
+        raise StatementError(
             say(
                 f"This is too long to check: over {MOST_NODES} symbols or {DEEPEST} levels deep.",
                 f"内容太长，无法检验：超过 {MOST_NODES} 个符号或 {DEEPEST} 层嵌套。",
@@ -36,7 +37,7 @@ def refuse_slips(fact: Fact) -> None:
     if fact.kind == "=" and any(map(facts.is_random, fact.args)):
         constants += [s for s in fact.args if s.op in facts.SYMBOLS and not facts.is_random(s)]
     if constants:
-        raise ValueError(
+        raise StatementError(
             say(
                 f"${constants[0]}$ is not random in {fact!r}; declare random=True.",
                 f"{fact!r} 中的 ${constants[0]}$ 不是随机的，请声明 random=True。",
@@ -45,14 +46,14 @@ def refuse_slips(fact: Fact) -> None:
     for tree in parts:
         if tree.op == "diff" and tree.args[1] not in tree.args[0].free:
             f, variable, _ = tree.args
-            raise ValueError(
+            raise StatementError(
                 say(
                     f"${f}$ is not a function of ${variable}$ in {fact!r}; define it with let.",
                     f"{fact!r} 中的 ${f}$ 不是 ${variable}$ 的函数，请用 let 定义它。",
                 )
             )
     if fact.indices and not any(tree.op in ("item", "entry", "unit") for tree in parts):
-        raise ValueError(
+        raise StatementError(
             say(
                 f"A hypothesis holds for every value of its indices, so {fact!r} cannot pick some "
                 "out. Give the index a shorter range.",
@@ -87,7 +88,7 @@ def refuse_clashes(claim: Fact, given: Sequence[Fact]) -> None:
         for terms in fact.args if fact.kind in facts.CORRELATIONS else ():
             common = fact.args[1] if fact.kind == "equicorrelated" else None
             if terms.op == "sequence" and meanings.setdefault(terms, common) != common:
-                raise ValueError(
+                raise StatementError(
                     say(
                         f"The covariance of the terms ${terms}$ is given twice.",
                         f"${terms}$ 各项之间的协方差给了两次。",
@@ -96,7 +97,7 @@ def refuse_clashes(claim: Fact, given: Sequence[Fact]) -> None:
 
 
 def _namesakes(name: str) -> ValueError:
-    return ValueError(
+    return StatementError(
         say(
             f"Two different symbols are both called ${name}$. Use the same one, or rename one.",
             f"有两个不同的符号都叫 ${name}$。请使用同一个符号，或给其中一个改名。",

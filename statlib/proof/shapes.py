@@ -4,6 +4,7 @@ from typing import Any
 
 import sympy
 
+from statlib.proof.errors import StatementError
 from statlib.proof.tree import SCALAR, Shape, Tree
 from statlib.text import say
 
@@ -32,7 +33,7 @@ def size(tree: Tree) -> sympy.Expr:
             return size(a) - size(b)
         case "mul", (a, b):
             return size(a) * size(b)
-    raise ValueError(
+    raise StatementError(
         say(f"${tree}$ cannot be the size of a matrix.", f"${tree}$ 不能作为矩阵的阶数。")
     )
 
@@ -103,14 +104,14 @@ def shape_of(op: str, args: tuple[Tree, ...], data: Any) -> Shape:
 
 
 def _described(tree: Tree) -> str:
-    shape = "{} × {}".format(*tree.shape)
+    shape = r"${} \times {}$".format(*tree.shape)
     return say(f"${tree}$ is {shape}", f"${tree}$ 是 {shape} 的")
 
 
 def _fit(fits: bool, a: Tree, b: Tree) -> None:
     if not fits:
         first, second = _described(a), _described(b)
-        raise ValueError(
+        raise StatementError(
             say(f"The shapes do not fit: {first} and {second}.", f"形状不匹配：{first}，{second}。")
         )
 
@@ -118,7 +119,9 @@ def _fit(fits: bool, a: Tree, b: Tree) -> None:
 def _expect(fits: bool, tree: Tree, en: str, zh: str) -> None:
     if not fits:
         found = _described(tree)
-        raise ValueError(say(f"{en} is needed here, but {found}.", f"这里需要{zh}，但 {found}。"))
+        raise StatementError(
+            say(f"{en} is needed here, but {found}.", f"这里需要{zh}，但 {found}。")
+        )
 
 
 def _scalars(trees: Any) -> None:

@@ -1,15 +1,16 @@
-"""Whether a step uses only one rule.
+"""Which kinds of rule a step uses.
 
-The step is proved again with every other rule switched off: an operation that is switched off
+The step is proved again with the other rules switched off: an operation that is switched off
 becomes a symbol of its own. Reordering, regrouping and collecting like terms are always free.
 """
 
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Sequence
 from contextlib import suppress
 from functools import reduce
+from itertools import combinations
 from operator import mul
 
-from statlib.proof import facts
+from statlib.proof import facts, terms
 from statlib.proof.engine import moments
 from statlib.proof.engine.normalise import Normaliser
 from statlib.proof.engine.prover import prove
@@ -19,8 +20,9 @@ from statlib.proof.expr import Expr, Fact, walk
 
 # Each rule, with the operations that it may open up. Linearity has to see inside brackets.
 _BRACKETS = {"expand", "transpose", "norm"}
-RULES = {
+RULES: dict[str, set[str]] = {
     "definition": {"let"},
+    "hypotheses": set(),
     "expand": {"expand"},
     "transpose": {"transpose"},
     "norm": {"norm"},
@@ -47,9 +49,20 @@ class _Restricted(Normaliser):
         self.allowed, self.trusting = allowed, True
         self.ws.cancels = "inverse" in allowed
         self.ws.signs.finds_squares = False
+        self._brackets: dict[Hashable, Poly] = {}
 
     def compute(self, tree: Expr) -> Poly:
+        value = self._closed(tree)
+        if tree.op in ("mul", "div", "pow") and self._brackets and value.terms:
+            number, rest = value.primitive()
+            if rest.key in self._brackets:  # a bracket that nothing but a number multiplies
+                return self._brackets[rest.key].scaled(number)
+        return value
+
+    def _closed(self, tree: Expr) -> Poly:
         match tree.op, tree.args:
+            case "pow", (a, k) if not a.is_scalar and self.scalar(k) == -1:
+                return self.value(a.inv())
             case "mul", (a, b) if "expand" not in self.allowed:
                 return self._bracket(a) * self._bracket(b)
             case "pow", (a, k) if a.op == "norm" and "norm" not in self.allowed:
@@ -78,16 +91,23 @@ class _Restricted(Normaliser):
         return self.value(tree).length > 1
 
     def _bracket(self, tree: Expr) -> Poly:
-        return self._symbol(tree, self.value(tree).key) if self._is_sum(tree) else self.value(tree)
+        if not self._is_sum(tree):
+            return self.value(tree)
+        number, inside = self.value(tree).primitive()
+        symbol = self._symbol(tree, inside.key)
+        self._brackets[symbol.key] = inside
+        return symbol.scaled(number)
 
     def _frozen(self, tree: Expr) -> Poly:
-        op = "Cov" if tree.op == "Var" else tree.op
-        return self._symbol(tree, (op, *(self.value(arg).key for arg in tree.args)))
+        op, args = tree.op, tree.args
+        if op in ("Var", "Cov"):
+            op, args = "Cov", (args[0], args[-1])
+        return self._symbol(tree, (op, *(self.value(arg).key for arg in args)))
 
     def _symbol(self, tree: Expr, key: Hashable) -> Poly:
         """A symbol of the tree's shape, as random as the tree is, and with its subscripts."""
         ws = self.ws
-        flags = (RANDOM,) if _is_random(tree) else ()
+        flags = (RANDOM,) if facts.is_random(tree) else ()
         if not tree.is_scalar:
             return ws.word((ws.letter("symbol", key, tree.shape, depends=frozenset(flags)),))
         subscripts = [part for part in walk([tree]) if part.op == "value" or part in tree.free]
@@ -112,25 +132,22 @@ def _is_letter(tree: Expr) -> bool:
     return _bare(tree).op not in _COMPOUND
 
 
-def _is_random(tree: Expr) -> bool:
-    if tree.op in ("E", "Var", "Cov"):
-        return False
-    return facts.is_random_symbol(tree) or any(map(_is_random, tree.args))
+def _present(claim: Fact) -> list[str]:
+    """The rules that could bear on the claim."""
+    ops = {"inverse" if t.op == "pow" and not t.is_scalar else t.op for t in walk(claim.args)}
+    found = {_OPENED_BY.get(op, op) for op in ops} | {"expand", "hypotheses"}
+    return [rule for rule in RULES if rule in found]
 
 
-def _options(claim: Fact, given: Sequence[Fact]) -> Iterator[tuple[set[str], list[Fact]]]:
-    """Each rule that the step might use: operations to open, and hypotheses to apply."""
-    present = {_OPENED_BY.get(tree.op, tree.op) for tree in walk(claim.args)} | {"expand"}
-    structure = [fact for fact in given if fact.kind in facts.CORRELATIONS]
-    bounds = [fact for fact in given if facts.plain(fact).kind != "=" and fact not in structure]
-    for name, allowed in RULES.items():
-        if name in present:
-            yield allowed, structure if name == "moment" else []
-    for fact in given:
-        if facts.plain(fact).kind in ("=", ">", ">="):
-            yield set(), [fact]
-    if len(bounds) > 1 and claim.kind != "=":
-        yield set(), bounds
+def _assumed(claim: Fact, rules: Sequence[str], given: Sequence[Fact]) -> list[Fact]:
+    """Correlations are part of the rules for moments, and signs part of any equation's rules."""
+
+    def is_free(fact: Fact) -> bool:
+        if fact.kind in facts.CORRELATIONS:
+            return "moment" in rules
+        return claim.kind == "=" and facts.plain(fact).kind != "=" and fact.args[0].is_scalar
+
+    return [fact for fact in given if "hypotheses" in rules or is_free(fact)]
 
 
 def _follows(claim: Fact, allowed: set[str], given: Sequence[Fact]) -> bool:
@@ -146,32 +163,34 @@ def is_rearrangement(left: Expr, right: Expr, allowed: set[str] | None = None) -
     return _follows(facts.Eq(left, right), allowed or set(), [])
 
 
-def uses_one_rule(claim: Fact, given: Sequence[Fact], free: set[str]) -> bool:
-    """For a true step: whether one rule or one hypothesis gives it, besides the free ones."""
-    if any(_follows(claim, allowed | free, used) for allowed, used in _options(claim, given)):
+def rules_used(claim: Fact, given: Sequence[Fact]) -> tuple[str, ...] | None:
+    """For a true step: the fewest kinds of rule that give it, or None if it takes an idea too."""
+    present = [rule for rule in _present(claim) if rule not in SPELLING]
+    choices = [c for count in range(len(present) + 1) for c in combinations(present, count)]
+    if claim.kind != "=" and _drops_terms(claim, given):
+        return ("hypotheses",) if given else ()
+    for rules in sorted(choices, key=lambda rules: len(rules) - ("expand" in rules)):
+        allowed = SPELLING.union(*(RULES[rule] for rule in rules))
+        if _follows(claim, allowed, _assumed(claim, rules, given)):
+            return rules
+    return None
+
+
+def is_elementary(claim: Fact, given: Sequence[Fact]) -> bool:
+    """Whether one rule or one hypothesis gives the claim, so that there is no line in between."""
+    rules = (rule for rule in _present(claim) if rule != "hypotheses")
+    if any(_follows(claim, RULES[rule], _assumed(claim, [rule], given)) for rule in rules):
         return True
-    return bool(free) and claim.kind != "=" and _drops_terms(claim, given)
+    return any(_follows(claim, set(), [fact]) for fact in given)
 
 
 def _drops_terms(claim: Fact, given: Sequence[Fact]) -> bool:
     """An inequality may drop terms that are nonnegative as they stand, such as squares."""
     larger, smaller = facts.plain(claim).args
-    kept = _terms(smaller)
-    dropped = []
-    for term in _terms(larger):
+    kept, dropped = terms.summands(smaller), []
+    for term in terms.summands(larger):
         if term in kept:
             kept.remove(term)
         else:
             dropped.append(term)
-    dropped += [(-sign, term) for sign, term in kept]
-    outcomes = (prove(term >= 0 if sign > 0 else term <= 0, given) for sign, term in dropped)
-    return all(outcome.follows for outcome in outcomes)
-
-
-def _terms(tree: Expr, sign: int = 1) -> list[tuple[int, Expr]]:
-    match tree.op, tree.args:
-        case "add" | "sub", (a, b):
-            return _terms(a, sign) + _terms(b, sign if tree.op == "add" else -sign)
-        case "neg" | "paren", (a,):
-            return _terms(a, sign if tree.op == "paren" else -sign)
-    return [(sign, tree)]
+    return all(prove(term >= 0, given).follows for term in [*dropped, *(-term for term in kept)])

@@ -18,6 +18,7 @@ from statlib.proof.instances import trials
 from statlib.text import say
 
 ATTEMPTS, INSTANCES = 120, 25  # draws allowed, and instances tried, in looking for a refutation
+CHOICES = 3  # counterexamples, of which the shortest is shown
 PROVING, REFUTING = 6_000_000, 3_000_000  # function calls allowed
 
 
@@ -124,10 +125,13 @@ def check(claim: Fact, given: Iterable[Any] = ()) -> Verdict:
         ) from None
     if outcome.follows and not outcome.missing:
         return Verdict("proved", claim, hypotheses, outcome)
-    refutable = claim.kind not in facts.CORRELATIONS and not outcome.follows
-    tried = islice(trials(claim, hypotheses, ATTEMPTS), INSTANCES if refutable else 0)
-    found = budget.within(REFUTING, lambda: next((v for v in tried if v is not None), None), None)
-    return Verdict("unproved" if found is None else "refuted", claim, hypotheses, outcome, found)
+    found: list[dict[str, Any]] = []
+    if claim.kind not in facts.CORRELATIONS and not outcome.follows:
+        tried = islice(trials(claim, hypotheses, ATTEMPTS), INSTANCES)
+        failures = islice((values for values in tried if values is not None), CHOICES)
+        budget.within(REFUTING, lambda: found.extend(failures), None)
+    smallest = min(found, key=lambda values: len(str(values)), default=None)
+    return Verdict("refuted" if found else "unproved", claim, hypotheses, outcome, smallest)
 
 
 def hypothesis(value: Any) -> Fact:

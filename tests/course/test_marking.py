@@ -276,7 +276,7 @@ def test_hypotheses_count_in_expressions():
     [
         ("[H * H, X * G * X.T * X * G * X.T, X * G * X.T, H]", None),
         ("pf.chain(H * H).eq(X * G * X.T * X * G * X.T).eq(X * G * X.T).eq(H)", None),
-        ("[H * H, H]", "leap"),
+        ("[H * H, H]", "restated"),
         ("[H * H, X * X.T, H]", "refuted"),
         ("[H, H]", "incomplete"),
         ("[H * H, ..., H]", "blank"),

@@ -71,8 +71,7 @@ def sent(value):
 def test_one_rule_at_a_time_passes_and_restating_does_not(name):
     steps, model = SOLUTIONS[name][1], sent(model_of(name).goal)
     assert check_chain(sent(steps), model).status == "proved"
-    restated = check_chain([steps[0], 1 * steps[0], steps[-1]], model)
-    assert (restated.status, restated.step) == ("leap", 2)
+    assert check_chain([steps[0], 1 * steps[0], steps[-1]], model).status == "restated"
 
 
 def test_a_chain_may_run_backwards():
@@ -109,7 +108,7 @@ def test_inequalities():
     model = derive(a**2 + c**2).ge(2 * a * c)
     good = chain(a**2 + c**2).eq((a - c) ** 2 + 2 * a * c).ge(2 * a * c)
     assert check_chain(good, model).status == "proved"
-    assert check_chain(model.goal, model).status == "leap"
+    assert check_chain(model.goal, model).status == "restated"
     assert check_chain(chain(a**2 + c**2).le(2 * a * c), model).status == "refuted"
 
 

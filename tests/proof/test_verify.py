@@ -189,8 +189,11 @@ def test_slips_in_hypotheses_are_refused():
 
 
 def test_shapes_that_do_not_fit_are_named():
-    with pytest.raises(ValueError, match=r"\$X\$ is n × m and \$A\$ is n × n"):
+    with pytest.raises(ValueError, match=r"X is n × m and A is n × n"):
         X * A
+    with pytest.raises(ValueError, match="‖β̂‖² is 1 × 1 and \\(Xᵀ X\\)⁻¹ is m × m") as raised:
+        norm2(vector(r"\hat\beta", n)) + (X.T * X).inv()
+    assert r"$(X^{\top} X)^{-1}$ is $m \times m$" in raised.value.markdown
 
 
 def test_a_bad_step_raises_in_the_readers_language():

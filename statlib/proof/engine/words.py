@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import sympy
 
-from statlib.proof.engine.fractions import Scalar, length
+from statlib.proof.engine.fractions import Scalar, factors, length
 from statlib.proof.tree import SCALAR, Shape
 
 if TYPE_CHECKING:
@@ -102,6 +102,11 @@ class Poly:
 
     def scaled(self, factor: Scalar) -> Poly:
         return Poly(self.ws, self.shape, ((word, c * factor) for word, c in self.terms.items()))
+
+    def primitive(self) -> tuple[Scalar, Poly]:
+        """A number and a polynomial, which is the same for every multiple of this one."""
+        number = factors(self.terms[self.leading])[0]
+        return number, self.scaled(1 / number)
 
     def __add__(self, other: Poly) -> Poly:
         return Poly(self.ws, self.shape, [*self.terms.items(), *other.terms.items()])

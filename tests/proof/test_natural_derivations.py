@@ -1,0 +1,250 @@
+"""The book's derivation exercises, answered as students write them, and merely restated.
+
+Each answer lists the lines between the two ends, in the names of the exercise's own cell.
+"""
+
+import json
+from functools import cache
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+
+import statlib.proof as pf
+from statlib.text import say, speaking
+
+EXERCISES = Path(__file__).parents[2] / "notebooks" / "exercises"
+ANSWERS = {
+    "01 apart": [
+        "C*Var(y)*one, sigma**2*C*one, sigma**2*(one - one*(one.T*one)/n), sigma**2*(one - one)",
+        "C*(sigma**2*I)*one, sigma**2*(one - one*n/n)",
+        "C*Cov(y, y)*one, sigma**2*(I - one*one.T/n)*one",
+    ],
+    "01 rotated": [
+        "tr(Q*Var(y)*Q.T)",
+        "tr(Q*Var(y)*Q.T), tr(Var(y)*Q.T*Q), tr(Var(y)*eye(n))",
+        "tr(Q.T*Q*Var(y))",
+    ],
+    "02 remainder": [
+        "P*Var(y)*(I - P).T, sigma**2*P*(I - P), sigma**2*(P - P)",
+        "P*(sigma**2*I)*(I - P), sigma**2*(P - P**2)",
+        "Cov(P*y, y) - Cov(P*y, P*y), sigma**2*P - sigma**2*P*P.T",
+    ],
+    "02 nested": [
+        "P*P - P*Q - Q*P + Q*Q, P - Q - Q + Q",
+        "P*(P - Q) - Q*(P - Q), (P - Q) - (Q - Q)",
+        "P - 2*Q + Q",
+    ],
+    "03 unbiased": [
+        "Sum(a[i]*E(y[i]), i), Sum(a[i]*(beta0 + beta1*x[i]), i), beta0*0 + beta1*1",
+        "Sum(a[i]*(beta0 + beta1*x[i]), i), beta0*Sum(a[i], i) + beta1*Sum(a[i]*x[i], i)",
+        "Sum(a[i]*E(y[i]), i), Sum(beta0*a[i], i) + Sum(beta1*x[i]*a[i], i)",
+    ],
+    "03 orthogonal": [
+        "hat0*Sum(e[i], i) + hat1*Sum(x[i]*e[i], i), hat0*0 + hat1*0",
+        "Sum(hat0*e[i] + hat1*x[i]*e[i], i), hat0*Sum(e[i], i) + hat1*Sum(e[i]*x[i], i)",
+        "Sum(hat0*e[i], i) + Sum(hat1*x[i]*e[i], i)",
+    ],
+    "04 perpendicular": [
+        "X.T*y - X.T*X*(X.T*X)**-1*X.T*y, X.T*y - X.T*y",
+        "X.T*(y - X*(X.T*X).inv()*X.T*y), X.T*y - eye(p + 1)*X.T*y",
+        "X.T*y - X.T*X*beta_hat, X.T*y - X.T*y",
+    ],
+    "04 from_qr": [
+        "Q*R*(R.T*R)**-1*R.T*Q.T, Q*R*R**-1*(R.T)**-1*R.T*Q.T",
+        "Q*R*(R.T*Q.T*Q*R).inv()*R.T*Q.T, Q*R*R.inv()*R.inv().T*R.T*Q.T, Q*eye(p + 1)*Q.T",
+        "Q*R*(R.T*eye(p + 1)*R).inv()*(Q*R).T",
+    ],
+    "05 fitted": [
+        "H*Var(y)*H.T, sigma**2*H*H",
+        "H*(sigma**2*eye(n))*H.T",
+        "sigma**2*H*H.T, sigma**2*H**2",
+    ],
+    "05 pythagoras": [
+        "norm2(X*u) + 2*u.T*X.T*d + norm2(d)",
+        "(X*u + d).T*(X*u + d), u.T*X.T*X*u + u.T*X.T*d + d.T*X*u + d.T*d, u.T*X.T*X*u + d.T*d",
+        "norm2(X*u) + 2*(X*u).T*d + norm2(d), norm2(X*u) + 0 + norm2(d)",
+    ],
+    "05 any_weights": [
+        "(X.T*W*X)**-1*X.T*W*X*beta",
+        "(X.T*W*X).inv()*X.T*W*E(y), (X.T*W*X).inv()*(X.T*W*X)*beta, eye(p + 1)*beta",
+    ],
+    "06 uncorrelated": [
+        "X.T - X.T*X*(X.T*X).inv()*X.T",
+        "X.T - X.T*H, X.T - X.T",
+        "X.T*(eye(n) - X*(X.T*X)**-1*X.T), X.T - X.T",
+    ],
+    "06 projection": [
+        "H1*H1 - H1*H0 - H0*H1 + H0*H0, H1 - H0 - H0 + H0",
+        "H1**2 - H1*H0 - H0*H1 + H0**2",
+        "H1 - H0 - H0 + H0",
+    ],
+    "07 recursion": [
+        "b - eta*X.T*(X*b - X*beta_hat)/n - beta_hat",
+        "b - beta_hat - eta/n*(X.T*X*b - X.T*y), b - beta_hat - eta/n*X.T*X*(b - beta_hat)",
+        "b - beta_hat - eta*(X.T*X*b - X.T*X*beta_hat)/n",
+    ],
+    "07 frozen": [
+        "v.T*b - eta*(X*v).T*(X*b - y)/n, v.T*b - 0",
+        "v.T*b - eta/n*v.T*X.T*X*b + eta/n*v.T*X.T*y",
+    ],
+    "08 mismatch": [
+        "c + x*y - A*b - x*x.T*b",
+        "c + x*y - c - x*x.T*b, x*y - x*(x.T*b)",
+        "(c - A*b) + x*(y - x.T*b)",
+    ],
+    "09 leftover": [
+        "Z.T*y - Z.T*Z*ridge, Z.T*Z*ridge + lam*ridge - Z.T*Z*ridge",
+        "(Z.T*Z + lam*I)*ridge - Z.T*Z*ridge",
+    ],
+    "09 push": [
+        "Z.T*Z*Z.T + lam*Z.T",
+        "(Z.T*Z + lam*eye(p))*Z.T, Z.T*(Z*Z.T + lam*eye(n))",
+    ],
+    "10 linear": [
+        "((x - b)**2 - (x - a)**2)/(2*sigma**2), (a - b)*(2*x - a - b)/(2*sigma**2)",
+        "log(exp(((x - b)**2 - (x - a)**2)/(2*sigma**2))), (2*(a - b)*x - a**2 + b**2)/2/sigma**2",
+        "-(1/2)*((x - a)/sigma)**2 + (1/2)*((x - b)/sigma)**2",
+    ],
+    "11 cancels": [
+        "(x + mu).T*P*(x + mu) - (x - mu).T*P*(x - mu), "
+        "(x.T*P*x + 2*mu.T*P*x + mu.T*P*mu) - (x.T*P*x - 2*mu.T*P*x + mu.T*P*mu)",
+        "(x + mu).T*Sigma**-1*(x + mu) - (x - mu).T*Sigma**-1*(x - mu), 2*mu.T*P*x + 2*x.T*P*mu",
+    ],
+    "11 invariant": [
+        "d.T*A.T*(A.T)**-1*Sigma**-1*A**-1*A*d",
+        "d.T*A.T*(A*Sigma*A.T).inv()*A*d, d.T*A.T*A.inv().T*Sigma.inv()*A.inv()*A*d, "
+        "d.T*eye(p)*Sigma.inv()*eye(p)*d",
+    ],
+    "12 split": [
+        "Sum(((y[i] - ybar) + (ybar - mu))**2, i), "
+        "Sum((y[i] - ybar)**2, i) + 2*(ybar - mu)*Sum(y[i] - ybar, i) + n*(ybar - mu)**2",
+        "Sum(y[i]**2, i) - 2*mu*n*ybar + n*mu**2, Sum(y[i]**2, i) - n*ybar**2 + n*(ybar - mu)**2",
+        "end + 2*(ybar - mu)*Sum(y[i] - ybar, i), end + 2*(ybar - mu)*(n*ybar - n*ybar)",
+    ],
+    "13 unbiased": [
+        "(d1*E(U1) + d2*E(U2))/(d1 + d2), (d1*sigma**2 + d2*sigma**2)/(d1 + d2)",
+        "E(d1*U1 + d2*U2)/(d1 + d2), (d1 + d2)*sigma**2/(d1 + d2)",
+        "d1/(d1 + d2)*sigma**2 + d2/(d1 + d2)*sigma**2",
+    ],
+    "14 signed": [
+        "Sum(Var(a[i]*(2*B[i] - 1)), i), Sum(a[i]**2*4*Var(B[i]), i), Sum(a[i]**2*4*(1/4), i)",
+        "Sum(a[i]**2*Var(2*B[i] - 1), i)",
+        "Var(2*Sum(a[i]*B[i], i)), 4*Sum(a[i]**2*Var(B[i]), i), 4*Sum(a[i]**2/4, i)",
+    ],
+    "15 tilted": [
+        "y.T*(I - H)*y, y.T*(I - H).T*(I - H)*y",
+        "y.T*(I - H)*y, y.T*(I - H)**2*y, ((I - H)*y).T*((I - H)*y)",
+        "(H*y + e).T*e, y.T*H*(I - H)*y + e.T*e, y.T*(H - H)*y + e.T*e",
+    ],
+    "15 deleted": [
+        "(y - f)/(1 - h), (d - h*d)/(1 - h)",
+        "d*(1 - h)/(1 - h)",
+        "((y - d) + d - f)/(1 - h), (f - h*d + d - f)/(1 - h)",
+    ],
+    "16 perpendicular": [
+        "H - J - H*H + H*J, H - J - H + J",
+        "H - J - H + J",
+        "(H - J) - H*(H - J), (H - J) - (H - J)",
+    ],
+    "17 no_overlap": [
+        "HA*HB - HA*J - J*HB + J*J, J - J - J + J",
+        "HA*(HB - J) - J*(HB - J), (J - J) - (J - J)",
+    ],
+    "18 persistence": [
+        "Var(v - w), Var(v) + Var(w) - 2*Cov(v, w), sigma**2 + sigma**2 - 2*rho*sigma**2",
+        "E(v**2) - 2*E(v*w) + E(w**2), "
+        "(sigma**2 + mu**2) - 2*(rho*sigma**2 + mu**2) + (sigma**2 + mu**2)",
+        "Var(v - w) + E(v - w)**2, Var(v) + Var(w) - 2*Cov(v, w) + 0, 2*sigma**2 - 2*rho*sigma**2",
+    ],
+}
+
+
+@cache
+def exercise(name):
+    """The exercise's model derivation, and the names that its cell defines."""
+    chapter, variable = name.split()
+    (path,) = EXERCISES.glob(f"{chapter}-*.ipynb")
+    cells = ("".join(cell["source"]) for cell in json.loads(path.read_text("utf-8"))["cells"])
+    source = next(s for s in cells if f'"{variable}"' in s and 'kind="derivation"' in s)
+    asked = {}
+    hw = SimpleNamespace(question=lambda name, **options: asked.setdefault(name, options))
+    names = {**vars(pf), "hw": hw, "say": say}
+    exec(source, names)
+    start, *_, end = names[variable]
+    model = pf.derive(start, asked[variable].get("given", ())).eq(end, prose=True)
+    return model, names
+
+
+def marked(name, middle):
+    model, names = exercise(name)
+    return pf.check_chain([model.start, *eval(f"[{middle}]", names), model.end], model)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ANSWERS)
+def test_what_a_textbook_would_print_passes(name):
+    model, names = exercise(name)
+    assert pf.check_chain(names[name.split()[1]], model).status == "proved"
+    assert pf.check_chain(names[name.split()[1]][::-1], model).status == "proved"
+    assert [marked(name, middle).status for middle in ANSWERS[name]] == ["proved"] * len(
+        ANSWERS[name]
+    )
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ANSWERS)
+def test_restating_earns_nothing(name):
+    model, _ = exercise(name)
+    a, z, t = model.start, model.end, pf.scalar("t", positive=True)
+    I = pf.eye(z.shape[0])
+    for middle in [], [1 * a, a.T.T], [a + 0, I * z], [2 * z / 2, z + 0], [z * t / t], [z + z - z]:
+        assert pf.check_chain([a, *middle, z], model).status == "restated", middle
+    assert pf.check_chain([z, a], model).status == "restated"
+    nothing = (t + 1) ** 2 - t**2 - 2 * t - 1
+    assert pf.check_chain([a, a + nothing * a, z], model).verdict != "right"
+
+
+@pytest.mark.parametrize(
+    "middle",
+    [
+        "hat0*Sum(e[i], i) + hat1*Sum(x[i], i)*Sum(e[i], i)",
+        "hat1*Sum(x[i]*e[i], i), hat1*Sum(x[i], i)*Sum(e[i], i)",
+        "hat0*Sum(e[i], i) - hat1*Sum(x[i]*e[i], i)",
+    ],
+)
+def test_a_blunder_between_two_zeros_is_not_called_true(middle):
+    result = marked("03 orthogonal", middle)
+    assert (result.status, result.verdict) == ("unproved", "held")
+    assert "happen to be zero" in result.message and "true" not in result.message
+
+
+def test_a_leap_is_held_and_says_what_to_split():
+    n, p = pf.sizes("n p")
+    X = pf.matrix("X", n, p)
+    H = pf.let("H", X * (X.T * X).inv() * X.T)
+    model = pf.derive(pf.tr(pf.eye(n) - H), [pf.full_rank(X)]).eq(n - p)
+    answer = [model.start, n - pf.tr(pf.eye(p)), n - p]
+    result = pf.check_chain(answer, model)
+    assert (result.status, result.verdict, result.step) == ("leap", "held", 1)
+    assert result.rules == ("definition", "inverse", "trace")
+    assert "a definition; the rules for inverses; the rules for traces" in result.message
+    with speaking("zh"):
+        assert "代入定义、逆矩阵的性质、迹的性质" in pf.check_chain(answer, model).message
+
+
+def test_a_counterexample_shows_only_the_moments_that_matter():
+    found = marked("14 signed", "Sum(2*a[i]**2*Var(B[i]), i)").counterexample
+    assert set(found) == {"n", "a_{1}", r"\operatorname{Var}(B_{1})"}
+
+
+def test_a_counterexample_keeps_to_the_given_range_of_a_mean():
+    coin = pf.scalar("B", random=True)
+    found = pf.verify(pf.E(2 * coin), pf.E(coin), [pf.E(coin) > 0, pf.E(coin) < 1]).counterexample
+    assert 0 < found[r"\operatorname{E}(B)"][0] < 1
+
+
+def test_lines_of_different_shapes_are_named_in_mathematics():
+    model, names = exercise("04 perpendicular")
+    message = pf.check_chain([model.start, names["y"], 0], model).message
+    assert r"$y$ is $n \times 1$" in message
