@@ -44,7 +44,11 @@ class Instance:
         self.marks = [tree.data for tree in walk(trees) if tree.op == "number" and tree.data > 2]
         self.stated = given
         self.rooted = {tree.args[0] for tree in walk(trees) if tree.op == "sqrt"}
-        self.formulas = _formulas(self.given)
+        # A formula would pass by what is given of a random symbol's correlations.
+        own_law = {variable.data for fact in self.structure for variable in fact.args}
+        self.formulas = {
+            name: f for name, f in _formulas(self.given).items() if name not in own_law
+        }
         self.correlated = rng.random() < 0.5
         self.uses_covariances = False
         self.cells: dict[Cell, Any] = {}
@@ -79,7 +83,7 @@ class Instance:
         if not all(1 <= k[0] <= evaluator.count(i.args[0], bound) for i, k in bound.items()):
             return None
         value = evaluator(right, bound)
-        if not value.has(Noise) and not self._fits(tree.data, value[0]):
+        if not (tree.data[1] == ("random",) or self._fits(tree.data, value[0])):
             raise Undefined
         return value
 
@@ -136,7 +140,7 @@ class Instance:
                 raise Hopeless
             return samples.whole(self.rng, rows, columns)
         finally:
-            del self._trial[tree]
+            self._trial.pop(tree, None)
 
     def moment(self, *noise: Noise) -> Any:
         cell = Cell("E" if len(noise) == 1 else "Cov", tuple(sorted(noise, key=_name_of)))

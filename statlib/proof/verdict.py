@@ -57,7 +57,7 @@ class Verdict:
     def finding(self) -> str:
         """What was found, as Markdown in the reader's language."""
         if self.status == "proved":
-            return say("Proved for every size.", "已证明，对任意阶数都成立。")
+            return say("Proved for every size.", "已证明，对任意阶数都成立。") + self._convention()
         if self.counterexample is not None:
             values = [f"${name} = {_tex(value)}$" for name, value in self.counterexample.items()]
             if not values:
@@ -65,6 +65,16 @@ class Verdict:
             return say(f"This is false for {', '.join(values)}.", f"反例：{'，'.join(values)}。")
         neither = say("This could be neither proved nor refuted. ", "既未能证明，也未找到反例。")
         return (neither + self.ambiguity).strip()
+
+    def _convention(self) -> str:
+        sides = [side for fact in (self.claim, *self.given) for side in fact.args]
+        counts = [f"${n}$" for n, positive in facts.whole_symbols(sides).items() if positive]
+        if not counts:
+            return ""
+        return say(
+            f" Taken to be whole and at least 1: {', '.join(counts)}.",
+            f"其中 {'、'.join(counts)} 视为正整数。",
+        )
 
     @property
     def message(self) -> str:

@@ -16,6 +16,7 @@ from statlib.proof.expr import node
 
 n, m = sizes("n m")
 (a, b, c), t, k = scalars("a b c"), scalar("t", positive=True), scalar("k", integer=True)
+d = scalar("d", integer=True, nonnegative=True)
 (i, j), before, short = indices("i j", n), index("l", index("i", n) - 1), index("h", n - 1)
 x, w, q = sequence("x"), sequence("w"), sequence("q", positive=True)
 A, B, X, I = matrix("A", n, n), matrix("B", n, n), matrix("X", n, m), eye(n)
@@ -116,7 +117,7 @@ GROWTH = {
     "Sum(V()*V().T, i); Cov(M()*z); diag(S(), i)",
     "R": "R()+R(); S()*R(); R()+S(); R()*R(); Sum(R(), i); V().T*z",
 }
-LIMITS = [0, 1, 1, 2, 3, n, n, n, n - 1, n + 1, n - 2, 2 * n, k, m, n / 2, t * n]
+LIMITS = [0, 1, 1, 2, 3, n, n, n, n - 1, n + 1, n - 2, 2 * n, d, k + 1, m, n / 2, t * n]
 
 # hypotheses | claim. f, h are numbers; p, o vectors; P, Q matrices; Y, Z random; lo, hi limits.
 LAWS = """
@@ -153,6 +154,7 @@ k>=0 | Eq(a**k*a, a**(k + 1))
 | t*Sum(q[i], (i, 1, hi)) >= Sum(q[i], (i, 1, hi))
 | Sum(q[before], i, before) > 0
 | Sum(q[short], short) > 0
+| Sum(abs((hi - i) + (i - 2)), (i, 3, hi)) + t*(hi - 2) > 0
 | Eq(Sum(1, i, before), n*(n - 1)/2)
 | Eq(Sum(Sum(1, (j, i, n)), i), n*(n + 1)/2)
 | Eq(log(Product(q[i], (i, lo, hi))), Sum(log(q[i]), (i, lo, hi)))
@@ -335,7 +337,8 @@ class World:
         def number(*place):
             rng = Random(f"{self.seed} {name} {place}")
             if "random" in tree.data[1]:
-                return _random_number(name, place[0], formula == "own", point.outcome, rng)
+                value = _random_number(name, place[0], formula == "own", point.outcome, rng)
+                return value * (2 if self.seed % 3 == 2 else 1)
             return _number(tree.data[1], rng)
 
         return [[number(*subscripts, at, to) for to in range(shape[1])] for at in range(shape[0])]
@@ -343,7 +346,8 @@ class World:
 
 def _number(flags, rng):
     if "integer" in flags:
-        return Fraction(rng.choice([1, 1, 2, 2, 3] if "positive" in flags else range(-2, 4)))
+        signed = {"positive": [1, 1, 2, 2, 3], "nonnegative": range(4)}
+        return Fraction(rng.choice(signed.get(flags[0], range(-3, 4))))
     number = Fraction(rng.randint(-3, 3), rng.choice([1, 1, 1, 2, 4]))
     return (abs(number) or Fraction(1, 8)) if "positive" in flags else number
 

@@ -4,6 +4,7 @@ These do the work of `sympy.cancel`, `sympy.expand` and `sympy.factor_list`, man
 because the expressions here hold nothing but symbols, rationals and whole powers.
 """
 
+import math
 from collections.abc import Sequence
 from functools import cache, lru_cache
 from typing import Any
@@ -15,11 +16,22 @@ from statlib.proof import budget
 
 Scalar = Any  # a SymPy expression
 SHORT = 40  # terms times degree; arithmetic on polynomials beyond this may take long
+LONGEST_NUMBER = 50_000  # bits
 
 
 @cache
 def _ring(variables: int) -> PolyRing:
     return PolyRing(sympy.symbols(f"x:{variables}"), sympy.ZZ)
+
+
+def _is_tame(polynomial: Any) -> bool:
+    """SymPy seeks common factors by packing a polynomial into one number, which may be vast.
+
+    No count of calls would stop that. A factor left uncancelled only makes a proof less likely.
+    """
+    bits = int(polynomial.max_norm()).bit_length()
+    growth = math.prod(1 + max(degree, 0) / 2 for degree in polynomial.degrees())
+    return len(polynomial) <= 1 or bits * growth <= LONGEST_NUMBER
 
 
 def _as_polynomials(value: Scalar) -> tuple[Any, Any, list[Scalar]]:
@@ -53,7 +65,8 @@ def _as_polynomials(value: Scalar) -> tuple[Any, Any, list[Scalar]]:
             elif below == bottom:
                 top += above
             else:
-                _, mine, theirs = bottom.cofactors(below)
+                tame = _is_tame(bottom) or _is_tame(below)
+                mine, theirs = bottom.cofactors(below)[1:] if tame else (bottom, below)
                 top, bottom = top * theirs + above * mine, bottom * theirs
         if not bottom:
             raise ZeroDivisionError
@@ -62,7 +75,7 @@ def _as_polynomials(value: Scalar) -> tuple[Any, Any, list[Scalar]]:
     top, bottom = convert(value)
     if not bottom:
         raise ZeroDivisionError
-    if bottom != 1:
+    if bottom != 1 and (_is_tame(bottom) or _is_tame(top)):
         top, bottom = top.cancel(bottom)
     return top, bottom, symbols
 
@@ -116,6 +129,8 @@ def _irreducible(polynomial: Any) -> tuple[Any, list[tuple[Any, int]]]:
         content, rest = -content, -rest
     if rest == 1:
         return content, []
+    if not _is_tame(rest):
+        return content, [(rest, 1)]
     # A polynomial a x + b whose a and b share no factor is irreducible: the usual case here.
     for x, degree in zip(rest.ring.gens, rest.degrees(), strict=True):
         if degree == 1:

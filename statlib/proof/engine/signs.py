@@ -213,8 +213,8 @@ class SignTable:
         for symbol in sorted(polynomial.free_symbols, key=str):
             if (symbol.is_integer or symbol in self.ws.counts) and self.evident(symbol) == POSITIVE:
                 yield symbol - 1, WEAK
-            if symbol in scalars.ranges:
-                first, last = scalars.ranges[symbol]
+            first, last = scalars.ranges.get(symbol, (1, sympy.S.Zero))
+            if self.evident(last - first + 1) == POSITIVE:  # an empty range would prove anything
                 gaps = [last - symbol] if first == 1 else [last - symbol, symbol - first]
                 yield from ((cancel(gap), WEAK) for gap in gaps)
 
