@@ -49,12 +49,14 @@ class Assignment:
         points: float = 1,
         *,
         kind: str | None = None,
-        rtol: float = 1e-6,
+        rtol: float | None = None,
         atol: float | None = None,
         digits: int | None = None,
         decimals: int | None = None,
         target: Any = None,
         se: Any = None,
+        also: Sequence[Any] = (),
+        check: Callable[[Any], bool | float] | None = None,
         choices: Sequence[str] = (),
         inputs: Callable[[np.random.Generator], Any] | Sequence[Any] | None = None,
         given: Sequence[Any] = (),
@@ -64,17 +66,22 @@ class Assignment:
         practice: bool = False,
         form: str | None = None,
         shape: tuple[int, ...] | None = None,
+        labels: Sequence[str] = (),
     ) -> None:
         """Ask for the variable `name`, as it is at this call.
 
         kind
             "derivation", "text", "figure" or "word", where the value does not show it.
         rtol, atol
-            The tolerance. Without `atol`, rounding error under 1e-9 counts as zero.
+            The tolerance. With none, a correct rounding to three or more digits is right.
         digits, decimals
             For a hand calculation: the significant digits, or decimal places, asked for.
         target, se
             For a simulation: the true value, and the standard error of a correct run.
+        also
+            A list of other right answers.
+        check
+            For an open answer: a function of it that returns True, False or a share of the points.
         choices
             The options; the answer is one of them, or a list of them.
         inputs
@@ -89,7 +96,7 @@ class Assignment:
             ``(wrong value, message)`` or ``(wrong value, message, share of the points)``.
         practice
             Give a real verdict on this question even in a copy for marks.
-        form, shape
+        form, shape, labels
             Written into students' copies: what the answer should look like.
         """
         question = Question(**{k: v for k, v in locals().items() if k != "self"})

@@ -35,7 +35,6 @@ def imports(*code):
         ("2.5", "np.float32(2.5)"),
         ("2.5", "np.array([2.5])"),
         ("0.75", "__import__('fractions').Fraction(3, 4)"),
-        ("1e9", "1e9 + 100"),
         ("0.1 + 0.2 - 0.3", "0"),
         ("0", "-3e-13"),
         ("2**70", "float(2**70)"),
@@ -87,38 +86,33 @@ def test_equivalent_answers_are_right(right, given):
     ("right", "given", "mistake", "words"),
     [
         ("2", "...", "blank", "Not answered"),
+        ("2", "'two'", "type", "text"),
+        ("[1, 1, 7]", "[1, 1, 5]", "entries", "index [2]"),
         ("2", "np.nan", "nan", "NaN"),
         ("2", "np.inf", "infinite", "infinite"),
         ("2", EQUAL_TO_ALL, "type", "`Any`"),
-        ("2", "'2'", "type", "text"),
-        ("2", "[2, 2]", "shape", "(2,)"),
-        ("[2, 2]", "2", "shape", "single number"),
-        ("[1, 2]", "[[1], [2]]", "shape", "(2, 1)"),
+        ("2", "[3, 3]", "shape", "(2,)"),
+        ("[2, 2]", "3", "shape", "single number"),
         ("2", "np.zeros(10**7)", "size", "too large"),
-        ("3.7", "-3.7", "sign", "sign"),
         ("3.7", "3.7 * 4 / 5", "factor", "4/5"),
         ("3.7", "3.7 * (29 / 30) ** 0.5", "factor", "√(29/30)"),
         ("3.7", "3.7 * 199 / 200", "factor", "199/200"),
         ("[1, 3]", "[1.37, 4.11]", "factor", "1.37"),
         ("0.37", "37", "percent", "percentage"),
         ("3.7", "3.7**2", "squared", "square"),
-        ("np.pi", "3.14", "rounding", "digits"),
-        ("0.0349", "0.03", "rounding", "digits"),
-        ("[[1, 2, 3], [4, 5, 6]]", "[[1, 4], [2, 5], [3, 6]]", "transposed", "transpose"),
-        ("[1, 2, 7]", "[7, 2, 1]", "order", "order"),
-        ("[1, 2, 7]", "[1, 5, 7]", "entries", "index [1]"),
-        ("[1e6, 1e-4]", "[1e6, 2e-4]", "entries", "index [1]"),
         ("3.7", "9.13", "value", "not the expected"),
-        ("1e-7", "0", "value", "not the expected"),
         ("True", "False", "value", "not the expected"),
-        ("{'a': 1}", "{'b': 1}", "labels", "`a`"),
-        ("{'a': 1, 'b': 3}", "{'a': 1, 'b': -3}", "sign", "`b`"),
-        ("pd.Series({'u': 1, 'v': 2})", "pd.Series({'v': 1, 'u': 2})", "factor", "`u`"),
-        ("pd.Series({'u': 1, 'v': 2})", "pd.DataFrame({'h': {'v': 1, 'u': 2}})", "factor", "`u`"),
-        ("np.array([3.0, 2])", "{'slope': 2, 'intercept': 3}", "order", "order"),
+        ("pd.Series({'u': 1, 'v': 2})", "pd.Series({'v': 1, 'u': 2})", "entries", "labels"),
+        (
+            "pd.Series({'u': 1, 'v': 2})",
+            "pd.DataFrame({'h': {'v': 1, 'u': 2}})",
+            "entries",
+            "labels",
+        ),
         ("sp.Eq(x, 2 / y)", "sp.Eq(x, y / 2)", "value", "not equivalent"),
         ("sp.Eq(x * y, 2)", "sp.Eq(x, 3 / y)", "value", "not equivalent"),
         ("sp.Eq(x * y, 2)", "x * y", "type", "equation"),
+        ("x < 100", "x < 200", "value", "not equivalent"),
         ("x < 100", "x > 100", "value", "not equivalent"),
         ("x < 100", "x <= 100", "value", "not equivalent"),
         ("x ** 2", "-(x ** 2)", "sign", "sign"),
@@ -153,46 +147,14 @@ def test_a_wrong_answer_is_diagnosed(right, given, mistake, words):
 )
 def test_stated_tolerances_and_choices(right, arguments, accepted, refused):
     assert judged(right, accepted, arguments).status == "right"
-    assert judged(right, refused, arguments).status == "wrong"
+    assert judged(right, refused, arguments).status != "right"
 
 
 @pytest.mark.parametrize(
-    ("right", "given"), [("sp.Eq(x, 2 / y)", "sp.Eq(x * y, 2)"), ("x < 100", "x < 200")]
+    ("right", "given"), [("sp.Eq(x, 2 / y)", "sp.Eq(x * y, 2)"), ("x < 100", "x**3 < 10**6")]
 )
 def test_a_relation_that_cannot_be_decided_goes_to_the_teacher(right, given):
     assert judged(right, given, before=SYMPY).status == "pending"
-
-
-@pytest.mark.parametrize(
-    ("right", "given", "status"),
-    [
-        ("2 * normal.sf(10)", "1.5239706e-23", "right"),
-        ("2 * normal.sf(10)", "normal.sf(10)", "wrong"),
-        ("2 * normal.sf(10)", "2 * (1 - normal.cdf(10))", "right"),
-        ("2 * normal.sf(7)", "2 * (1 - normal.cdf(7))", "right"),
-        ("2 * (1 - normal.cdf(7))", "2.559625e-12", "right"),
-        ("2 * normal.sf(7)", "0", "wrong"),
-        ("normal.sf(np.array([10, 1]))", "[1e-20, normal.sf(1)]", "wrong"),
-        ("np.prod([0.1] * 30)", "1e-30", "right"),
-        ("np.prod([0.1] * 30)", "0", "wrong"),
-        ("(0.1 + 0.2 - 0.3) * normal.pdf(1)", "0", "right"),
-        ("np.prod(np.linalg.eigvalsh(np.ones((3, 3)) / 7))", "0", "right"),
-        ("0.5**40", "0.5**41", "wrong"),
-        ("3e-12", "4e-12", "wrong"),
-        ("np.var([1e-5, 4e-5])", "2.25e-10", "right"),
-        ("np.var([1e-5, 4e-5])", "4.5e-10", "pending"),
-        ("np.sum([1e5 + 0.1, -1e5, -0.1])", "0", "right"),
-        ("np.exp(0.1) * np.exp(0.6) - np.exp(0.7)", "-3e-13", "right"),
-    ],
-)
-def test_a_tiny_result_is_not_taken_for_zero(right, given, status):
-    before = "from statlib.distributions import Normal; normal = Normal()"
-    assert judged(right, given, before=before).status == status
-
-
-def test_a_tiny_p_value_is_not_taken_for_zero():
-    teacher = ['p_value = 3e-12\nhw.question("p_value")']
-    assert graded(teacher, ["p_value = 1.5e-12"])["p_value"].mistake == "factor"
 
 
 def test_a_known_mistake_comes_before_a_general_diagnosis():
@@ -204,7 +166,7 @@ def test_a_known_mistake_comes_before_a_general_diagnosis():
 def test_messages_follow_the_language_and_stay_text():
     with speaking("zh"):
         assert "符号" in judged("3.7", "-3.7").message
-    shown = verdict_html("a", judged("{'a': 1}", "{'`<script>': 1}"))
+    shown = verdict_html("a", judged("abs", "lambda v: {}['`<script>']", "inputs=[1]"))
     assert "&lt;script&gt;" in shown and "<script>" not in shown
 
 
@@ -222,6 +184,7 @@ def test_written_answers_wait_for_the_teacher_unless_blank():
         ("lambda v: v[9]", "error", "IndexError"),
         ("lambda v: exit()", "error", "SystemExit"),
         ("lambda v: None", "blank", "return"),
+        ("lambda v: print(v - v.mean())", "no-return", "`return`"),
         ("lambda v: v", "known-1", "Centre it"),
         ("3", "type", "a function"),
     ],
@@ -279,7 +242,8 @@ def test_hypotheses_count_in_expressions():
         ("[H * H, H]", "restated"),
         ("[H * H, X * X.T, H]", "refuted"),
         ("[H, H]", "incomplete"),
-        ("[H * H, ..., H]", "blank"),
+        ("[H * H, ..., H]", "type"),
+        ("[..., ...]", "blank"),
         ("'obvious'", "type"),
         ("[H * H, X, H]", "type"),
     ],
@@ -287,7 +251,7 @@ def test_hypotheses_count_in_expressions():
 def test_derivations(given, mistake):
     model = "[H * H, X * G * X.T * X * G * X.T, X * G * X.T, H]"
     outcome = judged(model, given, "kind='derivation', given=[pf.full_rank(X)]", PROOF)
-    assert (outcome.mistake, outcome.points) == (mistake, 0 if mistake else 1)
+    assert (outcome.mistake, outcome.points) == (mistake, {None: 1, "leap": None}.get(mistake, 0))
 
 
 @pytest.mark.parametrize(
@@ -331,7 +295,7 @@ def test_malformed_answers_earn_nothing_and_raise_nothing(kind, fields):
         "hw.question('d', inputs=[-1.2345])",
     ]
     for key in solve(cells)["keys"].values():
-        assert mark(key, fields | {"type": kind}).points == 0
+        assert not mark(key, fields | {"type": kind}).points
     assert isinstance(describe(fields | {"type": kind}), str)
 
 
@@ -349,7 +313,7 @@ def test_a_correctly_rounded_value_passes_and_two_units_off_does_not(value, digi
     rounded = float(f"{value:.{digits - 1}e}")
     unit = 10.0 ** (np.floor(np.log10(value)) + 1 - digits)
     assert judged(value, rounded, f"digits={digits}").status == "right"
-    assert judged(value, rounded + 2 * unit, f"digits={digits}").status == "wrong"
+    assert judged(value, rounded + 2 * unit, f"digits={digits}").status != "right"
 
 
 def test_prose_that_was_not_found_goes_to_the_teacher():

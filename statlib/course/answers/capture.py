@@ -1,5 +1,6 @@
 """Taking an answer out of a running notebook. This is all that a student's process does."""
 
+import dis
 import json
 from collections.abc import Callable, Collection, Iterable, Mapping
 from typing import Any
@@ -40,7 +41,7 @@ def capture(value: Any, kind: str, inputs: Iterable[list[Value]] = ()) -> Answer
     """A value as the answer to this kind of question."""
     if kind == "function" and callable(value):
         outputs = [_call(value, arguments) for arguments in inputs]
-        if all(output["type"] == "blank" for output in outputs):
+        if all(output["type"] == "blank" for output in outputs) and is_stub(value):
             return {"type": "blank", "returns_nothing": True}
         return {"type": "function", "outputs": _within_limit(outputs)}
     if kind == "derivation":
@@ -50,6 +51,15 @@ def capture(value: Any, kind: str, inputs: Iterable[list[Value]] = ()) -> Answer
     answer = encode(value)
     unwritten = answer["type"] == "text" and not answer["value"].strip(" \t\n.…")
     return BLANK.copy() if unwritten or answer["type"] == "blank" else answer
+
+
+def is_stub(function: Any) -> bool:
+    """Whether the body is still `...`, or `raise NotImplementedError`."""
+    code = getattr(function, "__code__", None)
+    return code is not None and (
+        "NotImplementedError" in code.co_names
+        or all(s.argval in (None, ...) or s.opname == "RESUME" for s in dis.get_instructions(code))
+    )
 
 
 def _call(function: Callable, arguments: list[Value]) -> Value:

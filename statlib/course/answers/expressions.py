@@ -5,6 +5,7 @@ from typing import Any
 
 from statlib.course.answers import formulas
 from statlib.course.answers.records import BLANK, Value
+from statlib.text import say
 
 
 def encode_expression(value: Any) -> Value:
@@ -35,8 +36,11 @@ def encode_derivation(value: Any, given: Sequence[Any] | None = None) -> Value |
 
     if not isinstance(value, list | tuple):
         return None
-    if not value or any(line is ... for line in value):
+    if all(line is ... for line in value):
         return BLANK.copy()
+    if any(line is ... for line in value):
+        message = say("Write out the steps in place of `...`.", "请把 `...` 换成具体的推导步骤。")
+        return {"type": "error", "message": message}
     if given is not None:
         opening = derive(value[0], given=given)
         model = Chain(opening.start, (), opening.given)  # checked once, when the key is made

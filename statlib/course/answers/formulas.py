@@ -5,6 +5,7 @@ homework asks for, such as an integral with sines in it, and never runs SymPy on
 A tree is [head, *arguments].
 """
 
+import cmath
 import operator
 import random
 from collections.abc import Callable, Iterator, Mapping
@@ -15,7 +16,8 @@ import mpmath
 Tree = list[Any]
 
 MAX_NODES = 5000
-POINTS = 24
+POINTS = 16  # of ordinary size, and as many again from 0.001 to 10,000
+LANDMARKS = 8
 ASSUMPTIONS = ("positive", "negative", "nonnegative", "integer", "real")
 CONSTANTS = {
     "Pi": mpmath.pi,
@@ -131,32 +133,70 @@ def symbols(tree: Tree) -> dict[str, list[str]]:
 def sample(
     expected: Tree, given: Tree
 ) -> list[tuple[dict[str, float], list[complex], list[complex]]]:
-    """(point, expected entries, given entries) at the points where the expected value is real.
+    """(point, expected entries, given entries) at the points where both are defined and real.
 
     Symbols are matched by name and obey the teacher's assumptions. One with none is taken to be
-    positive, as σ or n would be, unless a formula turns on signs.
+    positive, as σ or n would be, unless the teacher's formula turns on signs.
     """
     names = symbols(given) | symbols(expected)
-    signs = any(node[0] in SIGN_MATTERS for tree in (expected, given) for node in walk(tree))
-    chance = random.Random(0)
+    signs = any(node[0] in SIGN_MATTERS for node in walk(expected))
     rows = []
     with mpmath.workdps(40):
-        for turn in range(POINTS):
-            point = {name: _draw(names[name], signs, turn, chance) for name in sorted(names)}
+        for point in _points(names, signs, _landmarks(expected, given)):
             rows.append((point, _entries(expected, point), _entries(given, point)))
-    defined = [row for row in rows if not any(mpmath.isnan(v) for v in row[1])]
-    return [row for row in defined if all(abs(v.imag) < 1e-30 for v in row[1])] or defined
+    # Each condition narrows the points only if enough are left to judge by.
+    rows = [row for row in rows if all(map(cmath.isfinite, row[1]))]
+    rows = [row for row in rows if _is_real(row[1])] or rows
+    shared = [row for row in rows if _is_real(row[2])]
+    telling = [row for row in shared if any(row[1])] if any(any(r[1]) for r in rows) else shared
+    return shared if len(telling) >= 3 else rows
 
 
-def _draw(assumptions: list[str], signs: bool, turn: int, chance: random.Random) -> float:
-    # Short decimals make a readable counterexample; those below 1 suit probabilities.
-    size = round(chance.uniform(0.05, 0.95 if turn % 2 else 9), 2 if turn < 8 else 9)
-    if "integer" in assumptions:
-        size = chance.randint(2, 15)
-    if "negative" in assumptions:
-        return -size
-    either = (signs or "real" in assumptions) and not {"positive", "nonnegative"} & {*assumptions}
-    return -size if either and turn > 1 and chance.random() < 0.5 else size
+def _is_real(entries: list[complex]) -> bool:
+    return all(cmath.isfinite(v) and abs(v.imag) <= 1e-30 * abs(v) for v in entries)
+
+
+def _landmarks(*trees: Tree) -> list[float]:
+    """The constants in the formulas: a peak or a kink, as of Max(t - 10, 0), is near one."""
+    numbers = (n for tree in trees for n in walk(tree) if n[0] in ("Rational", "Float"))
+    sizes = dict.fromkeys(float(abs(value_at(number, {}))) for number in numbers)
+    return [size for size in sizes if 0 < size < 1e9 and size not in (0.5, 1, 2)][:LANDMARKS]
+
+
+def _points(
+    names: Mapping[str, list[str]], signs: bool, landmarks: list[float]
+) -> Iterator[dict[str, float]]:
+    chance = random.Random(0)
+
+    def ordinary(turn: int) -> float:
+        # Short decimals make a readable counterexample; those below 1 suit probabilities.
+        return round(chance.uniform(0.05, 0.95 if turn % 2 else 9), 2 if turn < 8 else 9)
+
+    def value(name: str, size: float, sign: int) -> float:
+        assumed = {*names[name]}
+        if "integer" in assumed:
+            size = round(size) if size > 9 else chance.randint(1, 15)
+        either = (signs or "real" in assumed) and not {"positive", "nonnegative"} & assumed
+        return -size if "negative" in assumed or either and sign < 0 else size
+
+    def point(turn: int) -> dict[str, float]:
+        return {
+            name: value(name, ordinary(turn), chance.choice((1, -1)) if turn > 1 else 1)
+            for name in sorted(names)
+        }
+
+    if not names:
+        yield {}
+        return
+    for turn in range(POINTS):
+        yield point(turn)
+    # Far from the ordinary sizes, one symbol at a time.
+    sizes = [1.07 * 10 ** (7 * step / (POINTS - 1) - 3) for step in range(POINTS)]
+    sizes += [size + side * min(0.37, size / 17) for size in landmarks for side in (-1, 1)]
+    for name in sorted(names)[:4]:
+        for turn, size in enumerate(sizes):
+            for signed in {value(name, size, 1), value(name, size, -1)}:
+                yield point(turn) | {name: signed}
 
 
 def _entries(tree: Tree, point: Mapping[str, float]) -> list[complex]:

@@ -24,9 +24,10 @@ class Value(_Contained, total=False):
     value: Any  # "number", "truth", "text"
     shape: list[int]  # "array"
     values: list[Any]  # "array": its entries, row by row
+    noise: list[float]  # an expected "number" or "array": see `solution.rounding_error`
     rows_as: str  # "array": the container of each row
     items: list["Value"]  # "list", "set"
-    fields: dict[str, "Value"]  # "table": its columns
+    fields: dict[str, "Value"]  # "table": its columns; "other": the numbers among its attributes
     whole_names: bool  # "table": the columns are named by integers
     labels: list[int | str]  # of the rows of a Series or DataFrame
     formula: list[Any]  # "expression", or an exact "number": a tree of `formulas`
@@ -54,12 +55,14 @@ class Question:
     name: str
     points: float = 1
     kind: str | None = None
-    rtol: float = 1e-6
+    rtol: float | None = None
     atol: float | None = None
     digits: int | None = None
     decimals: int | None = None
     target: Any = None
     se: Any = None
+    also: Sequence[Any] = ()
+    check: Callable[[Any], bool | float] | None = None
     choices: Sequence[str] = ()
     inputs: Callable[[np.random.Generator], Any] | Sequence[Any] | None = None
     given: Sequence[Any] = ()
@@ -69,6 +72,7 @@ class Question:
     practice: bool = False
     form: str | None = None
     shape: tuple[int, ...] | None = None
+    labels: Sequence[str] = ()
 
 
 class Asked(TypedDict):
@@ -83,15 +87,15 @@ class Asked(TypedDict):
 class Rules(TypedDict):
     """The part of a key that says how close is close enough. See also `Assignment.question`."""
 
-    rtol: float
+    rtol: float | None
     atol: float | None
     digits: int | None
     decimals: int | None
     se: Value | None
-    floor: float  # a smaller expected value is a zero with rounding error
-    probability: bool  # a tiny expected value may have been computed as 1 - cdf
-    doubtful: bool  # it is not known whether a tiny expected value stands for zero
     given: Any  # the hypotheses, as a tree of `statlib.proof`; empty if there are none
+    # These two are worked out for each answer.
+    places: NotRequired[int | None]  # the decimals to which all of it may have been rounded
+    words: NotRequired[list[str]]  # those that the solution itself uses
 
 
 class KnownMistake(TypedDict):
@@ -108,6 +112,8 @@ class Key(Asked, Rules):
 
     points: float
     expected: Value
+    also: NotRequired[list[Value]]  # other right answers
+    check: NotRequired[str]  # of an "open" question: a `marking.open_answers.Check`
     choices: list[str]
     allowed: list[list[str]]  # forbidden uses that the solution makes too, as in preparing data
     hints: list[str]

@@ -11,7 +11,7 @@ import json
 import math
 import numbers
 import sys
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from decimal import Decimal
 from typing import Any
 
@@ -107,11 +107,22 @@ class _Encoder:
             return self.array(np.asarray(value), depth)
         if _is(value, "matplotlib.artist", "Artist"):
             return {"type": "figure"}
-        return {"type": "other", "what": type(value).__name__[:60]}
+        return {"type": "other", "what": type(value).__name__[:60]} | self.attributes(value, depth)
+
+    def attributes(self, result: object, depth: int) -> Any:
+        """The numbers in a result object, one of which may be the answer."""
+        fields = {
+            name: self.encode(part, depth + 1)
+            for name, part in list(getattr(result, "__dict__", {}).items())[:50]
+            if isinstance(part, float | np.ndarray) and np.size(part) <= 50
+        }
+        return {"fields": fields} if fields else {}
 
     def table(self, columns: Mapping, depth: int) -> Value:
         self.spend(len(columns))
         fields = {str(name): self.encode(column, depth + 1) for name, column in columns.items()}
+        if columns and all(column is ... for column in columns.values()):
+            return BLANK.copy()
         whole = bool(columns) and all(isinstance(name, int | np.integer) for name in columns)
         table: Value = {"type": "table", "fields": fields}
         return table | {"whole_names": True} if whole else table
@@ -141,7 +152,7 @@ class _Encoder:
             return self.array(array if array.dtype != object else array.astype(float), depth)
         parts = [self.encode(item, depth + 1) for item in items]
         self.spend(sum(part["type"] != "array" for part in parts))
-        if any(part["type"] == "blank" for part in parts) and any(v is ... for v in items):
+        if all(part["type"] == "blank" for part in parts):
             return BLANK.copy()
         if all(part["type"] in ("number", "truth") for part in parts):
             return {"type": "array", "shape": [len(parts)], "values": [p["value"] for p in parts]}
@@ -188,6 +199,15 @@ def as_array(value: Value) -> np.ndarray:
     if value["type"] == "array":
         return np.array(value["values"], dtype=float).reshape(value["shape"])
     return np.array(float(value["value"]))
+
+
+def leaves(value: Value) -> Iterator[Value]:
+    """The values inside a list, table, result object or function; any other value itself."""
+    parts = value.get("outputs") or value.get("items") or value.get("fields", {}).values()
+    if not parts:
+        yield value
+    for part in parts:
+        yield from leaves(part)
 
 
 def decode(value: Value) -> Any:

@@ -56,7 +56,8 @@ def copy_for_marks(
                 cells += [_text_cell(cell, text)] if text.strip() else []
                 continue
             cells += [new_cell("markdown", text) for text in placeholders.get(index, [])]
-            source = starter(source, solutions, hidden, for_marks=True)
+            prompt = "".join(source_of(c) for c in cells if c["cell_type"] == "markdown")
+            source = starter(source, solutions, hidden, for_marks=True, prompt=prompt)
             if calls(source, "Assignment"):
                 asks = student is None and solutions[0]["variants"]
                 source = setup_cell(source, {"student": "" if asks else student}, opened, language)

@@ -2,6 +2,7 @@
 
 import ast
 import json
+import re
 from collections.abc import Mapping, Sequence, Set
 from typing import Any, Final
 
@@ -30,11 +31,15 @@ def literal(value: Any) -> str:
 
 
 def starter(
-    source: str, solutions: Sequence[Solution], hidden: Set[str], for_marks: bool = False
+    source: str,
+    solutions: Sequence[Solution],
+    hidden: Set[str],
+    for_marks: bool = False,
+    prompt: str = "",
 ) -> str:
     """The cell without its solution. `hidden` are the variables that the copy lacks."""
     kinds = {name: key["kind"] for name, key in solutions[0]["keys"].items()}
-    public = public_calls(source, solutions, for_marks)
+    public = public_calls(source, solutions, for_marks, prompt)
     cell = blanked(public, kinds, hidden)
     still_asked = {name for name, _ in question_calls(cell)}
     # A call that stood inside a solution block is still needed, after the blank.
@@ -42,7 +47,9 @@ def starter(
     return "\n".join([cell, *lost])
 
 
-def public_calls(source: str, solutions: Sequence[Solution], for_marks: bool = False) -> str:
+def public_calls(
+    source: str, solutions: Sequence[Solution], for_marks: bool = False, prompt: str = ""
+) -> str:
     """The cell with each question call reduced to what students may see.
 
     In practice the name is enough, because the sealed solution knows the rest.
@@ -50,6 +57,8 @@ def public_calls(source: str, solutions: Sequence[Solution], for_marks: bool = F
     edits = []
     for name, call in question_calls(source):
         arguments = _public_arguments(name, call, solutions) if for_marks else [literal(name)]
+        if for_marks and (labels := _stated_labels(solutions[0]["keys"][name], source, prompt)):
+            arguments.append(f"labels={literal(labels)}")
         edits.append((call, f"{ast.unparse(call.func)}({', '.join(arguments)})"))
     if not edits and any(".question(" in p.text.replace(" ", "") for p in split(source)):
         try:
@@ -76,13 +85,27 @@ def _public_arguments(name: str, call: ast.Call, solutions: Sequence[Solution]) 
         )
     key = keys[0]
     arguments = [literal(name), f"points={key['points']:g}", f"form={literal(key['kind'])}"]
-    shapes = {tuple(other["expected"].get("shape", ())) for other in keys}
+    rights = [right for other in keys for right in (other["expected"], *other.get("also", []))]
+    shapes = {tuple(right.get("shape", ())) for right in rights}
+    if "also" in key and len({right["type"] for right in rights}) > 1 and not key["choices"]:
+        arguments[-1] = 'form="open"'
     if key["kind"] == "array" and len(shapes) == 1 and not _length_is_the_answer(key):
         arguments.append(f"shape={shapes.pop()}")
     arguments += [f"{f}={literal(key[f])}" for f in OPTIONS if key[f] not in (None, [])]
     if typed := _typed_hints(keyword(call, "hints")):
         arguments.append(f"hints=[{', '.join(typed)}]")
     return arguments
+
+
+def _stated_labels(key: Key, source: str, prompt: str) -> list[str]:
+    """A table's labels, if they are no clue: typed in the solution and quoted in the prompt."""
+    labels = list(key["expected"].get("fields", ())) if key["kind"] == "table" else []
+    stated = all(
+        re.search(rf"[`'\"“]{re.escape(label)}[`'\"”]", prompt)
+        and re.search(rf"""['"]{re.escape(label)}['"]\s*:|\b{re.escape(label)}=""", source)
+        for label in labels
+    )
+    return labels if stated and "also" not in key else []
 
 
 def _public(key: Key) -> list[object]:

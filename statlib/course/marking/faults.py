@@ -11,10 +11,27 @@ class Fault(NamedTuple):
 
     name: str
     message: str
+    share: float | None = 0  # of the points: earned or, for a held answer, suggested
+    seen: str = ""  # what the teacher is told; an answer that has this is held
 
 
 def differs() -> Fault:
     return Fault("value", say("This is not the expected value.", "结果不对。"))
+
+
+def unproved(message: str) -> Fault:
+    return Fault("unproved", message, None, message)
+
+
+def near_miss(gap: float, rounded: bool) -> Fault:
+    """`gap` is relative. Rounding is blamed only for an answer that has been rounded."""
+    message = say("Close to the expected value, but not equal.", "与正确值很接近，但不相等。")
+    if rounded:
+        message += say(
+            " If you rounded along the way, keep more digits.", "如果中途做过舍入，请多保留几位。"
+        )
+    seen = say(f"Off by {100 * gap:.2g}%", f"相差 {100 * gap:.2g}%")
+    return Fault("near-miss", message, 1 if gap <= 0.005 else 0.5, seen)
 
 
 def noun(kind: str) -> str:
@@ -27,6 +44,7 @@ def noun(kind: str) -> str:
         "truth": say("True or False", "布尔值（True 或 False）"),
         "text": say("text", "一段文字"),
         "word": say("a word in quotes", "一个带引号的词"),
+        "open": say("an answer that passes the check", "一个通过 check 的答案"),
         "choice": say("one of the choices", "给定的选项"),
         "expression": say("a SymPy expression", "一个 SymPy 表达式"),
         "derivation": say("a chain of steps", "一串推导步骤"),
@@ -81,6 +99,5 @@ def sign_fault() -> Fault:
 
 
 def transposed_fault() -> Fault:
-    return Fault(
-        "transposed", say("This is the transpose of the answer.", "行与列颠倒了，请转置。")
-    )
+    message = say("This is the transpose of the answer.", "行与列颠倒了，请转置。")
+    return Fault("layout", message, 0.5, say("The transpose", "行列互换"))

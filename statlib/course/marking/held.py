@@ -27,6 +27,8 @@ def title(cause: str | None) -> str:
         "few-digits": say("Right, but rounded to too few digits", "数值正确，但保留的位数太少"),
         "free-sign": say("Right but for the sign", "只差符号"),
         "maybe-zero": say("Right if the true value is zero", "若真值为 0 则正确"),
+        "wide-margin": say("A simulation whose margin includes zero", "模拟题的容许范围包含 0"),
+        "no-return": say("A function that returns nothing", "函数没有返回值"),
         "wording": say("Worded in another way", "措辞不同"),
         "inside": say("The right value, inside something else", "正确的值包含在其他对象中"),
         "layout": say("The right numbers, laid out in another way", "数值正确，但排列或标签不同"),

@@ -1,13 +1,15 @@
 """The one marking function, shared by practice, the browser and the grader."""
 
-import re
-
-from statlib.course.answers.records import BLANK, Answer, Key, Mark, Status, Value
-from statlib.course.answers.values import describe
-from statlib.course.marking.containers import compare, items_of, plain
+from statlib.course.answers.records import BLANK, MANUAL, Answer, Key, Mark, Status, Value
+from statlib.course.answers.values import describe, leaves
+from statlib.course.marking.containers import compare
 from statlib.course.marking.faults import Fault, differs, wrong_type
 from statlib.course.marking.held import held
+from statlib.course.marking.open_answers import judge
+from statlib.course.marking.words import compare_choices, compare_word, plain
 from statlib.text import say
+
+SHOWN = 60  # characters of each value in the feedback on a function
 
 
 def mark(key: Key, answer: Answer | None) -> Mark:
@@ -17,7 +19,7 @@ def mark(key: Key, answer: Answer | None) -> Mark:
         return _mark(key, answer or BLANK)
     except (LookupError, TypeError, ValueError, AttributeError, ArithmeticError, RecursionError):
         message = say("This answer could not be read.", "无法读取这个答案。")
-        return Mark(0.0, out_of, "wrong", message, "unreadable")
+        return held("unproved", out_of, message, seen=message)
 
 
 def unanswered(name: str, answer: Answer) -> str:
@@ -37,37 +39,55 @@ def _mark(key: Key, answer: Answer) -> Mark:
         return Mark(None, out_of, "pending", message)
     if answer["type"] == "blank":
         return Mark(0.0, out_of, "wrong", unanswered(key["name"], answer), "blank")
-    if key["kind"] in ("figure", "text"):
-        return Mark(None, out_of, "pending", say("To be marked by the teacher.", "待教师评分。"))
     if banned := [use[0] for use in answer.get("forbidden", []) if use not in key["allowed"]]:
         name = str(banned[0])[:60]
         message = say(f"This question must be done without `{name}`.", f"本题不能使用 `{name}`。")
         return Mark(0.0, out_of, "wrong", message, "forbidden")
-    fault = _fault(key, key["expected"], answer)
-    if fault is None:
+    return _compared(key, answer)
+
+
+def _compared(key: Key, answer: Answer) -> Mark:
+    out_of, manual = key["points"], key["kind"] in MANUAL
+    faults = [_fault(key, right, answer) for right in key.get("also", [])]
+    if not manual:
+        fault = (
+            judge(key["check"], answer) if "check" in key else _fault(key, key["expected"], answer)
+        )
+        faults.insert(0, fault)
+    if None in faults:
         return Mark(out_of, out_of, "right", say("Correct.", "回答正确。"))
     for known in key["mistakes"]:
         if _matches(key, known["value"], answer):
-            points = round(known["credit"] * out_of, 10)
-            status: Status = "partial" if points else "wrong"
-            return Mark(points, out_of, status, known["message"], known["name"])
-    if fault.name == "unproved":
-        return held(fault.name, out_of, fault.message)
-    return Mark(0.0, out_of, "wrong", fault.message, fault.name)
+            return _earning(known["credit"], out_of, known["message"], known["name"])
+    if manual:
+        return Mark(None, out_of, "pending", say("To be marked by the teacher.", "待教师评分。"))
+    fault = max(filter(None, faults), key=lambda fault: (fault.share or 0, bool(fault.seen)))
+    if fault.seen:
+        return held(fault.name, out_of, fault.message, seen=fault.seen, share=fault.share)
+    return _earning(fault.share or 0, out_of, fault.message, fault.name)
+
+
+def _earning(share: float, out_of: float, message: str, cause: str) -> Mark:
+    points = round(share * out_of, 4)
+    status: Status = "partial" if points else "wrong"
+    return Mark(points, out_of, status, message, cause)
 
 
 def _matches(key: Key, mistake: Value, answer: Answer) -> bool:
     if key["kind"] == "derivation":
         return mistake == {field: answer.get(field) for field in mistake}
-    return _fault(key, mistake, answer) is None
+    return key["kind"] != "figure" and _fault(key, mistake, answer) is None
 
 
 def _fault(key: Key, expected: Value, answer: Answer) -> Fault | None:
+    key = key | {"words": [plain(v["value"]) for v in leaves(expected) if v["type"] == "text"]}
     match key["kind"]:
         case "function":
             return _function(key, expected, answer)
         case "choice":
-            return _choice(key["choices"], expected, answer)
+            return compare_choices(expected, answer, key["choices"])
+        case "word":
+            return compare_word(expected, answer)
         case "derivation":
             from statlib.course.marking.symbolic import check_derivation
 
@@ -75,9 +95,23 @@ def _fault(key: Key, expected: Value, answer: Answer) -> Fault | None:
     return compare(expected, answer, key)
 
 
+def no_return() -> Fault:
+    message = say(
+        "The function returns nothing. End it with `return`; `print` only shows a value.",
+        "函数没有返回值。请用 `return` 返回结果；`print` 只是把它显示出来。",
+    )
+    return Fault(
+        "no-return", message, None, say("It has a body, but returns None", "有函数体，但返回 None")
+    )
+
+
 def _function(key: Key, expected: Value, answer: Answer) -> Fault | None:
+    """The first call that is wrong or, if none is, the first that is held."""
     if answer["type"] != "function":
         return wrong_type("function", answer)
+    if all(output["type"] == "blank" for output in answer["outputs"]):
+        return no_return()
+    doubt = None
     for inputs, want, got in zip(
         key["inputs"], expected["outputs"], answer["outputs"], strict=True
     ):
@@ -87,43 +121,18 @@ def _function(key: Key, expected: Value, answer: Answer) -> Fault | None:
             fault = Fault("error", "")
             outcome = say(f"raises `{describe(got)}`.", f"报错：`{describe(got)}`。")
         elif found := compare(want, got, key):
-            fault = found
+            fault, theirs, ours = found, describe(got, SHOWN), describe(want, SHOWN)
             outcome = say(
-                f"returns `{describe(got)}`, not `{describe(want)}`. ",
-                f"返回 `{describe(got)}`，正确结果是 `{describe(want)}`。",
+                f"returns `{theirs}`, not `{ours}`. ", f"返回 `{theirs}`，正确结果是 `{ours}`。"
             )
+            if fault.seen or theirs == ours:
+                outcome = say(f"returns `{theirs}`. ", f"返回 `{theirs}`。")
         else:
             continue
-        call = f"{key['name']}({', '.join(describe(value) for value in inputs)})"
+        call = f"{key['name']}({', '.join(describe(value, SHOWN) for value in inputs)})"
         diagnosis = "" if fault == differs() else fault.message
-        return Fault(fault.name, f"`{call}` {outcome}{diagnosis}".strip())
-    return None
-
-
-def chosen(answer: Answer, choices: list[str]) -> set[str] | None:
-    """The options picked, or None unless all are on offer. "a, c" and "ac" mean ["a", "c"].
-
-    >>> sorted(chosen({"type": "text", "value": "C, a"}, ["a", "b", "c"]))
-    ['a', 'c']
-    """
-    offered = {plain(choice) for choice in choices}
-    items = items_of(answer) if answer["type"] in ("list", "set", "array") else [answer]
-    picked = {plain(describe(item)) for item in items}
-    if answer["type"] == "text" and not picked <= offered:
-        letters = all(len(choice) == 1 for choice in offered)
-        picked = set(re.findall(r"\w" if letters else r"[^,;、\s][^,;、]*", plain(answer["value"])))
-    return picked if picked <= offered else None
-
-
-def not_a_choice(choices: list[str]) -> Fault:
-    options = ", ".join(f'"{choice}"' for choice in choices)
-    return Fault("type", say(f"Choose from `{options}`.", f"请从 `{options}` 中选择。"))
-
-
-def _choice(choices: list[str], expected: Value, answer: Answer) -> Fault | None:
-    picked = chosen(answer, choices)
-    if picked is None:
-        return not_a_choice(choices)
-    if picked == chosen(expected, choices):
-        return None
-    return Fault("choice", say("That is not the right choice.", "选得不对。"))
+        fault = fault._replace(message=f"`{call}` {outcome}{diagnosis}".strip())
+        if not fault.seen:
+            return fault._replace(share=0)
+        doubt = doubt or fault
+    return doubt

@@ -2,185 +2,158 @@
 
 import numpy as np
 
-from statlib.course.answers.records import Rules
 from statlib.course.answers.values import as_array
 from statlib.course.marking.faults import (
     Fault,
     differs,
     factor_fault,
-    sign_fault,
+    near_miss,
     transposed_fault,
     wrong_shape,
 )
+from statlib.course.marking.tolerance import SHORT, Target, is_stated
 from statlib.text import say
 
-FLOOR = 1e-9  # smaller expected values are read as a zero with rounding error
-DOUBTFUL = 1e-12  # from here up to the floor, they may as well be results in small units
-SUBTRACTED = 1e-15  # how exact a probability computed as 1 - cdf is
-STANDARD_ERRORS = 4  # a correct simulation strays further once in 16,000 runs
-
-
-def slack(expected: np.ndarray, rules: Rules) -> np.ndarray:
-    """How far each entry may be from its expected value."""
-    size = np.where(np.isfinite(expected), np.abs(expected), 0)
-    floor = max(rules["floor"], 1e-13 * size.max(initial=0)) if rules["floor"] else SUBTRACTED
-    is_zero = size < floor if rules["floor"] else size == 0
-    allowed = rules["rtol"] * size
-    if rules["atol"] is None:
-        allowed = np.where(is_zero, floor, np.maximum(allowed, min(rules["floor"], 1e-15)))
-    else:
-        allowed = allowed + rules["atol"]
-    if rules["se"] is not None:
-        allowed = np.maximum(allowed, STANDARD_ERRORS * as_array(rules["se"]))
-    # Half a unit in the last place, and a little for a true value that is close to a tie.
-    if rules["decimals"] is not None:
-        allowed = np.maximum(allowed, 0.6 * 10.0 ** -rules["decimals"])
-    if rules["digits"] is not None:
-        leading = np.floor(np.log10(np.where(is_zero, floor, size)))
-        allowed = np.maximum(allowed, 0.6 * 10 ** (leading + 1 - rules["digits"]))
-    return allowed
-
-
-def _agree(expected: np.ndarray, given: np.ndarray, rules: Rules) -> np.ndarray:
-    same = (given == expected) | (np.isnan(given) & np.isnan(expected))
-    gap = np.abs(given - expected)
-    if rules["probability"] and rules["atol"] is None:
-        same = same | (gap <= SUBTRACTED) & (_is_remainder(given) | _is_remainder(expected))
-    return same | (gap <= slack(expected, rules))
-
-
-def _is_remainder(values: np.ndarray) -> np.ndarray:
-    """Subtracting from 1 leaves a multiple of 2⁻⁵³, or 0; it may have been halved since."""
-    return values * 2.0**56 % 1 == 0
-
-
-def _doubt(expected: np.ndarray, given: np.ndarray, rules: Rules) -> Fault | None:
-    """Two tiny numbers that differ are equal only if they stand for zero."""
-    if not rules["doubtful"]:
-        return None
-    size = np.abs(expected)
-    tiny = (size >= max(DOUBTFUL, 1e-13 * size.max(initial=0))) & (size < rules["floor"])
-    if _agree(expected, given, rules | {"floor": 0})[tiny].all():
-        return None
-    message = say(
-        "This is right only if the true value is zero, which cannot be decided automatically.",
-        "只有真值为 0 时这个答案才正确，而这一点无法自动判定。",
-    )
-    return Fault("unproved", message)
+NEAR = 0.02  # a sound variant of a method, or rounding on the way, seldom moves a result further
 
 
 @np.errstate(all="ignore")
-def compare_numbers(expected: np.ndarray, given: np.ndarray, rules: Rules) -> Fault | None:
-    if expected.size == given.size == 1:
-        given = given.reshape(expected.shape)
-    if given.shape == expected.shape and _agree(expected, given, rules).all():
-        return _doubt(expected, given, rules)
-    if given.T.shape == expected.shape and _agree(expected, given.T, rules).all():
-        return transposed_fault()
-    if given.shape != expected.shape:
-        return wrong_shape(expected.shape, given.shape)
-    if (np.isnan(given) & ~np.isnan(expected)).any():
-        return Fault(
-            "nan",
-            say(
-                "This contains NaN. Look for missing values, "
-                "0/0, or the root of a negative number.",
-                "结果中有 NaN。请检查是否有缺失值、0/0，或对负数开方。",
-            ),
-        )
-    if (np.isinf(given) & np.isfinite(expected)).any():
-        return Fault(
-            "infinite",
-            say(
-                "This is infinite. Is there a division by zero?", "结果是无穷大。是不是除以 0 了？"
-            ),
-        )
-    if rules["se"] is not None:
-        return Fault(
-            "simulation",
-            say(
-                "This is further from the true value than Monte Carlo error can explain.",
-                "结果与真值的差距超出了蒙特卡罗误差的范围。",
-            ),
-        )
-    return _diagnose(expected, given, rules)
-
-
-def _diagnose(expected: np.ndarray, given: np.ndarray, rules: Rules) -> Fault:
-    def fits(candidate: np.ndarray) -> bool:
-        return bool(_agree(expected, candidate, rules).all())
-
-    if fits(-given):
-        return sign_fault()
-    if fits(given / 100):
-        return Fault(
-            "percent",
-            say(
-                "This is 100 times the expected value. Give a fraction, not a percentage.",
-                "结果是正确值的 100 倍。请用小数表示，不要用百分数。",
-            ),
-        )
-    if fits(given * 100):
-        return Fault(
-            "percent",
-            say(
-                "This is 1/100 of the expected value. Was a percentage asked for?",
-                "结果是正确值的 1/100。题目要求的是不是百分数？",
-            ),
-        )
-    if fits(np.sqrt(given)):
-        return Fault(
-            "squared",
-            say(
-                "This is the square of the expected value.", "结果是正确值的平方。是不是忘了开方？"
-            ),
-        )
-    if fits(given**2):
-        return Fault(
-            "root",
-            say(
-                "This is the square root of the expected value.",
-                "结果是正确值的平方根。是不是多开了一次方？",
-            ),
-        )
-    if given.ndim == 1 and _agree(np.sort(expected), np.sort(given), rules).all():
-        return Fault(
-            "order",
-            say("The values are right, but their order is not.", "各个数值正确，但顺序不对。"),
-        )
-    right = _agree(expected, given, rules)
-    near = (right | (np.abs(given - expected) <= 0.01 * np.abs(expected))).all()
-    rounded = any(np.allclose(expected.round(places), given, 1e-12, 0) for places in range(1, 7))
-    rounded = rounded and bool(given.any())
-    if not rounded and (factor := _factor(expected, given, rules)):
-        return factor_fault(factor)
-    if near or rounded:
-        return Fault(
-            "rounding",
-            say(
-                "Close, but not close enough. If you rounded along the way, keep more digits.",
-                "很接近，但还不够精确。如果中途做过舍入，请多保留几位。",
-            ),
-        )
-    if right.any():
-        wrong, first = int((~right).sum()), np.argwhere(~right)[0].tolist()
-        return Fault(
-            "entries",
-            say(
-                f"Wrong in {wrong} of {right.size} entries, first at index {first}.",
-                f"{right.size} 个元素中有 {wrong} 个不对，第一个在下标 {first} 处。",
-            ),
-        )
-    return differs()
-
-
-def _factor(expected: np.ndarray, given: np.ndarray, rules: Rules) -> str | None:
-    """The constant by which the answer is off, if that is no coincidence."""
-    at = np.argmax(np.abs(expected))
-    ratio = given.flat[at] / expected.flat[at]
-    if abs(expected.flat[at]) < rules["floor"] or not 1e-9 < abs(ratio) < 1e9:
+def compare_numbers(target: Target, given: np.ndarray) -> Fault | None:
+    """None if the numbers are right. A row, a column and a flat list are the same."""
+    expected = target.values
+    if given.squeeze().shape != expected.squeeze().shape:
+        flipped = given.T.shape == expected.shape and target.agrees(given.T).all()
+        return transposed_fault() if flipped else wrong_shape(expected.shape, given.shape)
+    given = given.reshape(expected.shape)
+    right = target.agrees(given)
+    if target.rules["se"] is not None and np.isfinite(given).all():
+        return _simulation(target, given, right)
+    if right.all():
         return None
-    if not _agree(expected, given / ratio, rules).all():
+    return (
+        _too_few_digits(target, given, right)
+        or _rearranged(target, given)
+        or _slip(target, given)
+        or _close(target, given, right)
+        or _wrong_entries(target, given, right)
+    )
+
+
+def telling(target: Target) -> np.ndarray:
+    """The entries that show work. A placeholder, or the form of a matrix, gives 0, 1 and NaN."""
+    return ~target.zero & ~np.isin(target.size, (0, 1))
+
+
+def _simulation(target: Target, given: np.ndarray, right: np.ndarray) -> Fault | None:
+    if not right.all():
+        message = say(
+            "This is further from the true value than Monte Carlo error can explain.",
+            "结果与真值的差距超出了蒙特卡罗误差的范围。",
+        )
+        return Fault("simulation", message, _share(target, given, right))
+    signed = target.size > 2 * as_array(target.rules["se"] or {"type": "number", "value": 0})
+    if (signed & (given * target.values <= 0)).any():
+        message = say(
+            "A correct simulation would seldom give zero, or this sign.",
+            "正确的模拟很少会得到 0 或这个符号的结果。",
+        )
+        seen = say("Within four standard errors, but so is 0", "在 4 倍标准误之内，但 0 也在其中")
+        return Fault("wide-margin", message, 0, seen)
+    return None
+
+
+def _too_few_digits(target: Target, given: np.ndarray, right: np.ndarray) -> Fault | None:
+    rules = target.rules
+    if rules["rtol"] is not None or rules["atol"]:
+        return None
+    two = target.rounds_to(given, range(2, 7)) & (~target.whole | (target.size > 1000))
+    # One digit is a guess unless it is a decimal, and 0 unless the value is very small.
+    one = target.rounds_to(given, range(1, 2)) & (target.size < 10) & ~target.whole
+    vanished = (given == 0) & (target.size < (0.005 if given.any() else 5e-5))
+    if not (right | two | one | vanished).all():
+        return None
+    if not given.any():
+        return _maybe_zero()
+    message = say(
+        "This agrees with the answer as far as it goes. Give more digits.",
+        "就已写出的位数而言是对的，请多保留几位。",
+    )
+    seen = say("A correct rounding, to too few digits", "舍入正确，但位数太少")
+    return Fault("few-digits", message, 1 if (right | two).all() else 0.5, seen)
+
+
+def _maybe_zero() -> Fault:
+    message = say(
+        "Whether so small a number counts as zero cannot be decided automatically.",
+        "这么小的数能否看作 0，无法自动判定。",
+    )
+    seen = say("This and the solution's value are both near zero", "该答案与参考答案都接近 0")
+    return Fault("maybe-zero", message, None, seen)
+
+
+def _rearranged(target: Target, given: np.ndarray) -> Fault | None:
+    """Another sign or order. Only the prompt, which we cannot read, says whether that is free."""
+    expected = target.values
+    for axis in (0, 1) if given.ndim == 2 else (None,):
+        signs = np.where(np.nansum(given * expected, axis, keepdims=True) < 0, -1, 1)
+        several = axis is None or given.shape[axis] > 1 or given.size == 1
+        if several and target.agrees(given * signs).all():
+            message = say("The size is right, but the sign is opposite.", "大小正确，但符号相反。")
+            if given.size > 1 and np.allclose((expected**2).sum(axis), 1):
+                seen = say("A unit vector, reversed", "单位向量，方向相反")
+                return Fault("free-sign", message, 1, seen)
+            return Fault("free-sign", message, 0.5, say("The opposite sign", "符号相反"))
+    if given.ndim == 2 and given.T.shape == given.shape and target.agrees(given.T).all():
+        return transposed_fault()
+    if given.ndim == 1 and telling(target).any():
+        ranks = np.argsort(np.argsort(expected))
+        if target.agrees(np.sort(given)[ranks]).all():
+            message = say(
+                "The values are right, but their order is not.", "各个数值正确，但顺序不对。"
+            )
+            return Fault("layout", message, 0.5, say("Another order", "顺序不同"))
+    return None
+
+
+def _slip(target: Target, given: np.ndarray) -> Fault | None:
+    def fits(candidate: np.ndarray) -> bool:
+        # Only a wide tolerance would let a number near 0 or 1 pass for its own square.
+        return bool(telling(target).any() and target.agrees(candidate).all())
+
+    if fits(given / 100):
+        message = say(
+            "This is 100 times the expected value. Give a fraction, not a percentage.",
+            "结果是正确值的 100 倍。请用小数表示，不要用百分数。",
+        )
+        return Fault("percent", message)
+    if fits(given * 100):
+        message = say(
+            "This is 1/100 of the expected value. Was a percentage asked for?",
+            "结果是正确值的 1/100。题目要求的是不是百分数？",
+        )
+        return Fault("percent", message)
+    if fits(np.sqrt(given)):
+        message = say(
+            "This is the square of the expected value.", "结果是正确值的平方。是不是忘了开方？"
+        )
+        return Fault("squared", message)
+    if fits(given**2):
+        message = say(
+            "This is the square root of the expected value.",
+            "结果是正确值的平方根。是不是多开了一次方？",
+        )
+        return Fault("root", message)
+    factor = _factor(target, given)
+    return factor_fault(factor) if factor else None
+
+
+def _factor(target: Target, given: np.ndarray) -> str | None:
+    """The constant by which the answer is off, if that is no coincidence."""
+    at = np.argmax(target.size)
+    ratio = given.flat[at] / target.values.flat[at]
+    if target.zero.flat[at] or not 1e-9 < abs(ratio) < 1e9:
+        return None
+    if not target.agrees(given / ratio).all():
         return None
     # Any two numbers have a ratio, so name only those that slips produce, such as n/(n - 1).
     for power, pattern in ((1, "{}"), (2, "√({})")):
@@ -193,5 +166,51 @@ def _factor(expected: np.ndarray, given: np.ndarray, rules: Rules) -> str | None
             if simple and abs(top / bottom / size - 1) < 1e-8:
                 text = pattern.format(top if bottom == 1 else f"{top}/{bottom}")
                 return text if ratio > 0 else f"-{text}"
-    several = len(np.unique(expected[np.abs(expected) > rules["floor"]])) > 1
-    return f"{ratio:.4g}" if several and abs(ratio - 1) > 1e-3 else None
+    several = len(np.unique(target.size[~target.zero])) > 1
+    return f"{ratio:.4g}" if several and abs(ratio - 1) > NEAR else None
+
+
+def _close(target: Target, given: np.ndarray, right: np.ndarray) -> Fault | None:
+    if (right | target.may_be_zero(given)).all():
+        return _maybe_zero()
+    if target.rules["rtol"] is not None or target.rules["atol"]:
+        return None
+    size, gap = target.size, np.abs(given - target.values)
+    # An end of an interval that is near zero has the error of the other end.
+    reach = np.maximum(NEAR * size, np.minimum(NEAR / 2 * size.max(), size / 10))
+    if is_stated(target.rules):
+        reach = np.maximum(reach, 2 * target.slack())
+    miscounted = target.whole & (given == np.round(given))
+    if not (right | (gap <= reach) & ~miscounted).all():
+        return None
+    rounded = all(float(f"{number:.6g}") == number for number in given[~right][:SHORT])
+    return near_miss(float(gap[~right].max() / (size.max() or 1)), rounded)
+
+
+def _wrong_entries(target: Target, given: np.ndarray, right: np.ndarray) -> Fault:
+    share = _share(target, given, right)
+    if (np.isnan(given) & ~right).any():
+        message = say(
+            "This has a gap or NaN. Look for missing values, 0/0, or a negative under a root.",
+            "结果中有空缺或 NaN。请检查是否有缺失值、0/0，或对负数开方。",
+        )
+        return Fault("nan", message, share)
+    if (np.isinf(given) & ~right).any():
+        message = say(
+            "This is infinite. Is there a division by zero?", "结果是无穷大。是不是除以 0 了？"
+        )
+        return Fault("infinite", message, share)
+    if not right.any():
+        return differs()
+    wrong, first = int((~right).sum()), np.argwhere(~right)[0].tolist()
+    message = say(
+        f"Wrong in {wrong} of {right.size} entries, first at index {first}.",
+        f"{right.size} 个元素中有 {wrong} 个不对，第一个在下标 {first} 处。",
+    )
+    return Fault("entries", message, share)
+
+
+def _share(target: Target, given: np.ndarray, right: np.ndarray) -> float:
+    if given.size > SHORT or len(np.unique(given)) == 1:
+        return 0
+    return float(right[telling(target) | ~right].mean())

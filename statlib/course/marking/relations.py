@@ -6,7 +6,7 @@ import numpy as np
 
 from statlib.course.answers import formulas
 from statlib.course.answers.formulas import Tree
-from statlib.course.marking.faults import Fault
+from statlib.course.marking.faults import Fault, unproved
 from statlib.text import say
 
 REVERSED = {"GreaterThan": "LessThan", "StrictGreaterThan": "StrictLessThan"}
@@ -66,10 +66,9 @@ def compare_relations(expected: Tree, given: Tree, rtol: float) -> Fault | None:
             left, right = _values(*(_at(side, *solved) for side in other[1:]))
             if (np.abs(left - right) > 1e-9 + rtol * np.abs(left)).any():
                 return wrong
-    return Fault(
-        "unproved",
+    return unproved(
         say(
             "This is written in another form, and could not be checked automatically.",
             "写法与参考答案不同，无法自动判定。",
-        ),
+        )
     )

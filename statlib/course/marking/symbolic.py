@@ -12,12 +12,15 @@ from statlib.course.marking.faults import (
     Fault,
     differs,
     factor_fault,
+    near_miss,
     sign_fault,
     transposed_fault,
+    unproved,
     wrong_shape,
     wrong_type,
 )
 from statlib.course.marking.relations import RELATIONS, compare_relations, solved_side
+from statlib.course.marking.tolerance import RTOL
 from statlib.text import say
 
 
@@ -29,6 +32,10 @@ def check_derivation(expected: Value, answer: Value) -> Fault | None:
     if answer["type"] != "derivation":
         return wrong_type("derivation", answer)
     result = check_chain(decode_expression(answer), decode_expression(expected))
+    if result.status in ("leap", "unproved"):
+        return Fault(
+            result.status, result.message, 1 if result.status == "leap" else None, result.message
+        )
     return None if result.status == "proved" else Fault(result.status, result.message)
 
 
@@ -39,7 +46,7 @@ def compare_expressions(expected: Value, given: Value, rules: Rules) -> Fault | 
     if want and got and (want[0] in RELATIONS) != (got[0] in RELATIONS):
         want, got = solved_side(want), solved_side(got)  # Eq(x, formula) for the formula
     if want and got and (want[0] in RELATIONS or got[0] in RELATIONS):
-        return compare_relations(want, formulas.check_size(got), rules["rtol"])
+        return compare_relations(want, formulas.check_size(got), rules["rtol"] or RTOL)
     if want and got and not rules["given"]:
         return _compare_formulas(want, formulas.check_size(got), rules)
     if given["type"] == "list" and not got:
@@ -80,19 +87,23 @@ def _shape(formula: formulas.Tree) -> tuple[int, ...]:
 @np.errstate(all="ignore")
 def _compare_formulas(expected: formulas.Tree, given: formulas.Tree, rules: Rules) -> Fault | None:
     shape, given_shape = _shape(expected), _shape(given)
+    if 1 in shape and given_shape == shape[::-1]:  # a row for a column
+        given_shape = shape
     if given_shape not in (shape, shape[::-1]):
         return wrong_shape(shape, given_shape)
     rows = formulas.sample(expected, given)
     if not rows:
-        return Fault(
-            "unproved",
-            say("This formula could not be checked automatically.", "无法自动检验这个表达式。"),
+        return unproved(
+            say("This formula could not be checked automatically.", "无法自动检验这个表达式。")
         )
     want = np.array([row[1] for row in rows]).reshape(len(rows), *shape)
     got = np.array([row[2] for row in rows]).reshape(len(rows), *given_shape)
 
-    def agree(candidate: np.ndarray) -> np.ndarray:
-        close = np.isclose(candidate, want, rtol=rules["rtol"], atol=rules["atol"] or 1e-14)
+    # Points are computed to 40 digits, so far less than the largest value is rounding error.
+    negligible = rules["atol"] or 1e-25 * min(np.abs(want).max() or 1, 1)
+
+    def agree(candidate: np.ndarray, rtol: float = rules["rtol"] or RTOL) -> np.ndarray:
+        close = np.isclose(candidate, want, rtol=rtol, atol=negligible)
         return close.reshape(len(rows), -1).all(axis=1)
 
     if shape == given_shape and agree(got).all():
@@ -104,6 +115,11 @@ def _compare_formulas(expected: formulas.Tree, given: formulas.Tree, rules: Rule
     if agree(-got).all():
         return sign_fault()
     largest = np.argmax(np.abs(want))
+    if rules["rtol"] is None and any(node[0] == "Float" for node in formulas.walk(given)):
+        # A rounded constant, such as 0.3989, tells more where a formula is near its zeros or tails.
+        gap = float(np.nanmedian(np.abs(got / want - 1)[got != want]))
+        if gap < 0.005:
+            return near_miss(gap, rounded=True)
     ratio = (got.flat[largest] / want.flat[largest]).real
     if 1e-9 < abs(ratio) < 1e9 and formulas.symbols(expected) and agree(got / ratio).all():
         return factor_fault(f"{ratio:.6g}")
@@ -139,7 +155,7 @@ def _verify(expected: Any, given: Any, rules: Rules) -> Fault | None:
     if verdict.status == "proved":
         return None
     if verdict.status == "unproved":
-        return Fault("unproved", verdict.message)
+        return unproved(verdict.message)
     slips = [
         (-expected, sign_fault()),
         (2 * expected, factor_fault("2")),

@@ -92,7 +92,7 @@ class Tutor(Mode):
             show_form(question, namespace)
         else:
             rng = self.rng(f"inputs of {name}")
-            show_key(make_key(question, namespace.get(name), rng, history))
+            show_key(make_key(question, namespace.get(name), rng))
 
     def _key(self, name: str) -> Key:
         entry = self._sealed[name]

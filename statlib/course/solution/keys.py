@@ -1,7 +1,6 @@
 """The key to a question: what the solution computed, and how closely an answer must match."""
 
-import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,13 +9,13 @@ from statlib.course.answers.capture import capture
 from statlib.course.answers.records import MANUAL, Key, KnownMistake, Question, Value
 from statlib.course.answers.values import as_array, decode, encode
 from statlib.course.marking.mark import mark
-from statlib.course.marking.numeric import DOUBTFUL, FLOOR, SUBTRACTED
+from statlib.course.marking.open_answers import Check
+from statlib.course.marking.tolerance import STANDARD_ERRORS
 from statlib.course.notebook.cells import AssignmentError
-from statlib.course.solution.tiny import CANCELS, PROBABILITY, RESULT, origin
 from statlib.text import say
 
 CASES = 5  # how many inputs a function is tried on
-P_VALUE = re.compile(r"(^|_)(p|pval|pvalue|prob|probability)[s\d]?(_|$)", re.I)
+TERM = 20  # characters: a longer model answer is read by the teacher even if it is matched exactly
 
 
 class Mistake(NamedTuple):
@@ -41,10 +40,8 @@ def listed(items: str | Iterable[str]) -> list[str]:
     return [items] if isinstance(items, str) else [str(item) for item in items]
 
 
-def make_key(
-    question: Question, value: Any, rng: np.random.Generator, cells: Sequence[str] = ()
-) -> Key:
-    """The key for a question whose solution computed `value` in these `cells`."""
+def make_key(question: Question, value: Any, rng: np.random.Generator) -> Key:
+    """The key for a question whose solution computed `value`."""
     _check_arguments(question)
     kind, inputs = _kind(question, value), _inputs(question, rng)
     computed = capture(value, kind, inputs)
@@ -52,11 +49,8 @@ def make_key(
         "name": question.name,
         "points": float(question.points),
         "kind": kind,
-        "rtol": float(question.rtol),
+        "rtol": None if question.rtol is None else float(question.rtol),
         "atol": None if question.atol is None else float(question.atol),
-        "floor": FLOOR,
-        "probability": False,
-        "doubtful": False,
         "digits": question.digits,
         "decimals": question.decimals,
         "se": None if question.se is None else encode(question.se),
@@ -71,10 +65,12 @@ def make_key(
         "expected": computed,
         "notes": [],
     }
-    if any(((size > 0) & (size < FLOOR)).any() for size in _sizes(computed)):
-        _set_tiny_rules(key, origin(question.name, cells))
-    elif P_VALUE.search(question.name):
-        key["floor"] = SUBTRACTED
+    if question.also:
+        key["also"] = [capture(other, kind, inputs) for other in question.also]
+    if question.check:
+        key["check"] = Check.of(question.check)
+    if kind == "text" and not question.kind and len(value) <= TERM:
+        key["also"] = [*key.get("also", []), computed]
     if question.given or key["kind"] == "derivation":
         from statlib.course.answers.expressions import encode_derivation, encode_hypotheses
 
@@ -83,39 +79,22 @@ def make_key(
         else:
             key["given"] = encode_hypotheses(question.given)
     if key["kind"] not in MANUAL:
-        _check_answer(question, computed)
+        for right in (computed, *key.get("also", [])):
+            _check_answer(question, right)
         if question.target is not None:
             key["expected"] = capture(question.target, kind, inputs)
         elif question.se is not None:  # two simulations differ by more than either from the truth
             key["se"] = encode(np.sqrt(2) * np.asarray(question.se))
-        if (own := mark(key, computed)).status != "right":
+        own = mark(key, computed)
+        if own.status != "right" and own.mistake != "wide-margin":
             raise refusal(
                 question,
-                f"the solution does not earn full marks. {own.message}",
-                f"参考解答本身得不到满分。{own.message}",
+                f"the solution does not earn full marks. {own.message} {own.seen}".strip(),
+                f"参考解答本身得不到满分。{own.message}{own.seen}",
             )
     key["mistakes"] = [_mistake(question, key, m, i) for i, m in enumerate(question.mistakes, 1)]
     key["notes"] = _notes(key)
     return key
-
-
-def _sizes(value: Value) -> Iterator[np.ndarray]:
-    if value["type"] in ("number", "array"):
-        yield np.abs(as_array(value))
-    parts = value.get("outputs") or value.get("items") or value.get("fields", {}).values()
-    for part in parts:
-        yield from _sizes(part)
-
-
-def _set_tiny_rules(key: Key, source: str) -> None:
-    """How to read numbers under the floor: as results, as zeros, or as for the teacher to say."""
-    named = bool(P_VALUE.search(key["name"]))
-    if source in (RESULT, PROBABILITY) or named and key["expected"]["type"] == "number":
-        key["floor"], key["probability"] = 0, named or source == PROBABILITY
-    elif named:  # it may be a projection matrix P
-        key["floor"] = SUBTRACTED
-    else:
-        key["doubtful"] = source != CANCELS and key["atol"] is None
 
 
 def _check_arguments(question: Question) -> None:
@@ -129,6 +108,31 @@ def _check_arguments(question: Question) -> None:
             'kind may be "derivation", "word", "text" or "figure"; the rest are recognised.',
             'kind 只能是 "derivation"、"word"、"text" 或 "figure"，其他类型会自动识别。',
         )
+    if not isinstance(question.also, list | tuple):
+        raise refusal(
+            question,
+            "also is a list of other right answers: write also=[value].",
+            "also 是其他正确答案组成的列表，请写成 also=[答案]。",
+        )
+    others = question.kind or question.choices or question.inputs or question.se is not None
+    if question.check is not None and (others or not callable(question.check)):
+        raise refusal(
+            question,
+            "check is a function of the answer, and goes without kind, choices, inputs and se.",
+            "check 须是以答案为参数的函数，且不能与 kind、choices、inputs、se 同时使用。",
+        )
+    if question.practice and (question.check or question.also):
+        raise refusal(
+            question,
+            "practice=True would put also= or check= into the handout. Drop one of them.",
+            "practice=True 会把 also= 或 check= 写进发给学生的副本，二者只能留一个。",
+        )
+    if question.kind == "derivation" and question.also:
+        raise refusal(
+            question,
+            "a derivation needs no also=: any sound chain between its two ends is right.",
+            "推导题不需要 also=：首尾相同且步骤正确的推导都算对。",
+        )
     if question.target is not None and question.se is None:
         raise refusal(
             question,
@@ -140,13 +144,12 @@ def _check_arguments(question: Question) -> None:
 def _kind(question: Question, value: Any) -> str:
     if question.kind:
         return question.kind
+    if question.check:
+        return "open"
     if question.choices:
         return "choice"
     if question.inputs is not None:
         return "function"
-    if isinstance(value, str):
-        short = len(value.split()) <= 3 and len(value.strip().encode()) <= 20
-        return "word" if short else "text"
     kind = encode(value)["type"]
     if kind == "other" and callable(value):
         raise refusal(
@@ -227,30 +230,32 @@ def _mistake(question: Question, key: Key, given: Any, number: int) -> KnownMist
 def _notes(key: Key) -> list[str]:
     """What the teacher should know about how this question will be marked."""
     notes = []
-    if key["kind"] == "word":
+    expected = key["expected"]
+    if key["kind"] == "text" and expected in key.get("also", []):
         notes.append(
             say(
-                "The answer must match this word. "
-                'List choices=, or pass kind="text" to mark it yourself.',
-                '答案须与这个词一致。可用 choices= 列出选项，或用 kind="text" 改为人工评分。',
+                "Any other wording is left for you to mark. "
+                'List choices=, or pass kind="word" if every other word is wrong.',
+                "其他写法都将留给你评分。"
+                '可用 choices= 列出选项；若别的词都算错，请传入 kind="word"。',
             )
         )
-    if key["kind"] in ("number", "array") and key["atol"] is None:
-        largest = np.abs(as_array(key["expected"])).max(initial=0)
-        if key["doubtful"] and DOUBTFUL <= largest < key["floor"]:
-            notes.append(
-                say(
-                    "Other tiny answers will be left for you to mark. Pass atol=0 if the answer "
-                    "really is this small, or atol=1e-9 if it stands for zero.",
-                    "其他极小的答案将留给你评分。如果答案确实这么小，请传入 atol=0；"
-                    "如果它代表 0，请传入 atol=1e-9。",
-                )
+    names = [item["value"] for item in expected.get("items", []) if item["type"] == "text"]
+    if key["kind"] == "list" and len(set(names)) == len(names) and names != sorted(names):
+        notes.append(
+            say(
+                "The same names in another order are left for you to mark. "
+                "If the order does not matter, make your answer a set.",
+                "名称相同而顺序不同的答案将留给你评分。如果顺序无关紧要，请把参考答案写成集合。",
             )
-        elif 0 < largest < key["floor"]:
+        )
+    if key["se"] and expected["type"] in ("number", "array"):
+        size = np.abs(as_array(expected))
+        if ((size > 0) & (size < STANDARD_ERRORS * as_array(key["se"]))).any():
             notes.append(
                 say(
-                    "The answer is taken to be zero. If it really is this small, pass atol=0.",
-                    "答案按 0 处理。如果它确实这么小，请传入 atol=0。",
+                    "Zero is within four standard errors of the target. Ask for more repetitions.",
+                    "0 也在真值的 4 倍标准误之内。请增加模拟次数。",
                 )
             )
     for mistake in key["mistakes"]:

@@ -112,6 +112,7 @@ class KeyRecorder(Recorder):
         self.replace = replace
         self.files: list[str] = []
         self.keys: dict[str, Key] = {}
+        self.namespace: Mapping[str, Any] = {}  # as it was at the last question
         self.unknown_calls: dict[str, dict[str, list[Value]]] = {}
         self._computed: dict[str, Any] = {}  # the solution's own values of the replaced answers
 
@@ -129,7 +130,8 @@ class KeyRecorder(Recorder):
                 "这是发给学生的副本，请使用含参考解答的笔记本。",
             )
         value = self._computed.get(name, namespace.get(name))
-        key = make_key(question, value, self.rng(f"inputs of {name}"), self.history)
+        key = make_key(question, value, self.rng(f"inputs of {name}"))
+        self.namespace = namespace
         if key["forbid"]:  # the data may have been prepared with a function that is forbidden
             key["allowed"] = forbidden_uses(name, self.history, key["forbid"], self.keys)
         self.keys[name] = key

@@ -12,6 +12,7 @@ from typing import Any
 from statlib.course.answers.records import Answer, Solution
 from statlib.course.notebook.cells import AssignmentError, Notebook, code_cells, execute
 from statlib.course.solution.recorder import TEACHER, KeyRecorder
+from statlib.course.solution.rounding_error import measure_noise
 from statlib.text import say
 
 
@@ -41,7 +42,10 @@ def record(
                     )
                 ) from cause
             seconds.append(time.process_time() - started)
-    return recorder.solution_made(seconds)
+    solution = recorder.solution_made(seconds)
+    if not replace:
+        measure_noise(solution, cells, run, recorder.namespace)
+    return solution
 
 
 def solve(
