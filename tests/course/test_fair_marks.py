@@ -88,7 +88,7 @@ def test_an_array_rounded_to_fixed_decimals_is_right(seed, places):
         0,
     ]
     assert direct(values, values.round(places)).status == "right"
-    assert direct(values, values.round(places) + [0, 0, 2 * 10.0**-places, 0, 0]).status != "right"
+    assert direct(values, values.round(places) + [0, 0, 0, 0, 2 * 10.0**-places]).status != "right"
 
 
 @pytest.mark.parametrize(
