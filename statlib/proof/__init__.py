@@ -7,8 +7,8 @@ what takes too long.
 - Statements: `notation` and `facts` build the trees of `expr`, and `shapes` checks their sizes.
   `bridge` translates from SymPy, and `wire` to and from JSON.
 - Counterexamples: `instances` draws values, some from `samples`, for `evaluate` to work out.
-- Chains of steps: `derivation`. `student_steps` marks a student's, with `step_size`.
 - Distributions and events: the package `laws`. `standing` says how far a result is checked.
+- Chains of steps: `derivation`. `student_steps` marks a student's, with `step_size` and `terms`.
 - Display: `tex` for a formula, `render` for a derivation.
 """
 

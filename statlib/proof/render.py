@@ -125,6 +125,11 @@ def _prose(words: str) -> str:
     )
 
 
+def _large(words: str) -> str:
+    """The same text, with its fractions at full size."""
+    return re.sub(r"\$([^$]+)\$", r"$\\displaystyle \1$", words)
+
+
 def _tick(shown: bool) -> str:
     label = f' role="img" title="{_legend()}" aria-label="{_legend()}"' if shown else ""
     style = "flex:none;width:1.3em;color:#22935b;font-weight:bold"
@@ -215,7 +220,7 @@ class Sheet:
         return "\n\n".join([rows, *_labelled(self.hypotheses, self.names), *legend])
 
     def html(self) -> str:
-        rows = "".join(_row(_prose(line.statement), line) for line in self.lines)
+        rows = "".join(_row(_prose(_large(line.statement)), line) for line in self.lines)
         return _framed(rows, self.lines, self.hypotheses, self.names)
 
     def bundle(self) -> tuple[dict[str, str], dict[str, Any]]:

@@ -18,6 +18,7 @@ from statlib.proof.instances import trials
 from statlib.text import say
 
 ATTEMPTS, INSTANCES = 120, 25  # draws allowed, and instances tried, in looking for a refutation
+CHOICES = 3  # counterexamples, of which the shortest is shown
 PROVING, REFUTING = 6_000_000, 3_000_000  # function calls allowed
 
 
@@ -56,7 +57,7 @@ class Verdict:
     def finding(self) -> str:
         """What was found, as Markdown in the reader's language."""
         if self.status == "proved":
-            return say("Proved for every size.", "已证明，对任意阶数都成立。")
+            return say("Proved for every size.", "已证明，对任意阶数都成立。") + self._convention()
         if self.counterexample is not None:
             values = [f"${name} = {_tex(value)}$" for name, value in self.counterexample.items()]
             if not values:
@@ -64,6 +65,16 @@ class Verdict:
             return say(f"This is false for {', '.join(values)}.", f"反例：{'，'.join(values)}。")
         neither = say("This could be neither proved nor refuted. ", "既未能证明，也未找到反例。")
         return (neither + self.ambiguity).strip()
+
+    def _convention(self) -> str:
+        sides = [side for fact in (self.claim, *self.given) for side in fact.args]
+        counts = [f"${n}$" for n, positive in facts.whole_symbols(sides).items() if positive]
+        if not counts:
+            return ""
+        return say(
+            f" Taken to be whole and at least 1: {', '.join(counts)}.",
+            f"其中 {'、'.join(counts)} 视为正整数。",
+        )
 
     @property
     def message(self) -> str:
@@ -124,10 +135,13 @@ def check(claim: Fact, given: Iterable[Any] = ()) -> Verdict:
         ) from None
     if outcome.follows and not outcome.missing:
         return Verdict("proved", claim, hypotheses, outcome)
-    refutable = claim.kind not in facts.CORRELATIONS and not outcome.follows
-    tried = islice(trials(claim, hypotheses, ATTEMPTS), INSTANCES if refutable else 0)
-    found = budget.within(REFUTING, lambda: next((v for v in tried if v is not None), None), None)
-    return Verdict("unproved" if found is None else "refuted", claim, hypotheses, outcome, found)
+    found: list[dict[str, Any]] = []
+    if claim.kind not in facts.CORRELATIONS and not outcome.follows:
+        tried = islice(trials(claim, hypotheses, ATTEMPTS), INSTANCES)
+        failures = islice((values for values in tried if values is not None), CHOICES)
+        budget.within(REFUTING, lambda: found.extend(failures), None)
+    smallest = min(found, key=lambda values: len(str(values)), default=None)
+    return Verdict("refuted" if found else "unproved", claim, hypotheses, outcome, smallest)
 
 
 def hypothesis(value: Any) -> Fact:

@@ -75,7 +75,8 @@ def mahalanobis(value: Expr, law: Law, normal: Conclusion) -> Conclusion:
     mean, covariance = y.law.parameters
     gap = y.value if mean.op == "zeros" else y.value - mean
     step.same_law(law, chi2(mean.shape[0]))
-    step.need(covariance > 0, Eq(value, gap.T * covariance.inv() * gap))
+    step.need(covariance > 0)
+    step.need(Eq(value, gap.T * covariance.inv() * gap), shown=False)
     return step.conclude(follows(value, law))
 
 
@@ -96,7 +97,7 @@ def t_ratio(
     step, Z, V = _pair("t_ratio", top, "normal", bottom, independence)
     step.same_law(Z.law, N(0, 1))
     step.same_law(law, t(_df(V)))
-    step.need(Eq(value, Z.value / sqrt(V.value / _df(V))))
+    step.need(Eq(value, Z.value / sqrt(V.value / _df(V))), shown=False)
     return step.conclude(follows(value, law))
 
 
@@ -106,7 +107,7 @@ def f_ratio(
     """(V1/d1) / (V2/d2) ~ F(d1, d2), for independent V1 ~ chi2(d1) and V2 ~ chi2(d2)."""
     step, V1, V2 = _pair("f_ratio", top, "chi2", bottom, independence)
     step.same_law(law, F(_df(V1), _df(V2)))
-    step.need(Eq(value, (V1.value / _df(V1)) / (V2.value / _df(V2))))
+    step.need(Eq(value, (V1.value / _df(V1)) / (V2.value / _df(V2))), shown=False)
     return step.conclude(follows(value, law))
 
 
@@ -130,7 +131,7 @@ def studentised_range(
     step.need(Eq(a.args[0], k), Eq(b.args[0], k), k > 1, shown=False)
     step.same_law(z.law, N(0, eye(k)))
     step.same_law(law, q(k, _df(V)))
-    step.need(Eq(value, abs(z.value[a] - z.value[b]) / sqrt(V.value / _df(V))))
+    step.need(Eq(value, abs(z.value[a] - z.value[b]) / sqrt(V.value / _df(V))), shown=False)
     return step.conclude(replace(follows(value, law), over=over))
 
 
