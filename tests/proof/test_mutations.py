@@ -23,7 +23,8 @@ from statlib.proof.instances import trials
 
 ROOT = Path(__file__).parents[2]
 NOTEBOOKS = sorted([*ROOT.glob("notebooks/chapters/*.ipynb"), *ROOT.glob("book/*.ipynb")])
-COOKBOOK = sorted(Path(__file__).parent.glob("cookbook/test_*.py"))
+# The recipes for laws have hundreds of side conditions, and their own false variants in test_laws.
+COOKBOOK = sorted(p for p in Path(__file__).parent.glob("*/test_*.py") if p.stem != "test_laws")
 MUTANTS = int(os.environ.get("STATLIB_MUTANTS", "2"))
 STRICTER = {"<=": "<", ">=": ">", "<": ">", ">": "<"}
 
