@@ -7,7 +7,8 @@ import pytest
 from statlib.proof.laws.rulebook import RULES
 from statlib.proof.standing import CLASSES, Evidence, evidence_in, standing
 from statlib_tools.publish.book.contents import Book
-from statlib_tools.publish.book.inserts import standings
+from statlib_tools.publish.book.inserts import standings, theorems
+from statlib_tools.publish.errors import BookError
 
 
 @pytest.fixture(scope="module")
@@ -71,6 +72,17 @@ def test_every_class_is_borne_out_and_the_same_in_both_languages(pages):
 def test_a_class_that_the_cells_do_not_bear_out_is_refused(classes, steps, checked):
     with pytest.raises(ValueError, match="cannot have the class"):
         standing(classes.split(), Evidence(steps, checked))
+
+
+def test_the_index_shows_classes_and_refuses_one_without_its_ticks():
+    book = Book(only=("02",))
+    assert "argument in prose · foundation" in theorems(book)
+    for page in book.pages:
+        for cell in page.notebook.cells:
+            if cell.metadata.get("proves") == "cor-02-t-statistic":
+                cell.outputs = []
+    with pytest.raises(BookError, match="cor-02-t-statistic"):
+        theorems(book)
 
 
 def test_a_result_without_a_class_claims_little():
