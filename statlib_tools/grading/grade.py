@@ -123,6 +123,11 @@ class Batch:
         found = uploads(self.given, scratch, skip={*self._private(), *written, *scripts})
         data = {Path(name).name for name in self.source.files}
         found = [u for u in found if u.parts[-1] not in data and not u.label.endswith(".whl")]
+        # What lies beside the solution is the teacher's, and never goes into a student's process.
+        home = self.source.path.resolve().parent
+        found = [
+            replace(u, data=None) if (self.given / u.label).parent == home else u for u in found
+        ]
         generic = [self.source.path.stem, *notebooks.assignment_names(self.source.cells)]
         submissions, self.course.strays = collect(found, roster, generic)
         if (sender := self.options.sender) is not None and found:
@@ -225,7 +230,7 @@ class Batch:
             student, cells = record.student, record.cells
             trust = student == record.person.platform_id and student not in listed
             spoken = notebooks.written_in(cells) if bilingual else language()
-            fingerprint = digest([self.version, record.content, trust])
+            fingerprint = digest([self.version, cells, trust])
             record = replace(record, language=spoken, fingerprint=fingerprint)
             if record.problem:
                 self.store.save_result(record)

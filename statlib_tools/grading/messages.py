@@ -1,38 +1,67 @@
 """What passes between the processes that grade a notebook. The TypedDicts travel as JSON."""
 
 from dataclasses import dataclass, field
-from typing import NamedTuple, TypedDict
+from typing import NamedTuple, NotRequired, TypedDict
 
 from statlib.course.answers.records import Answer, Declared, Request, Status
 
 StepName = int | str  # a cell's index, or the name of a question whose answer is being taken
+Place = tuple[int, int]  # of a statement: its cell's index, and its own within the cell
 
 
 class CellError(TypedDict, total=False):
-    """Why a cell failed; empty if it did not. It has `stopped`, or else the rest."""
+    """Why a statement failed; empty if none did. It has `stopped`, or else `type` and `text`."""
 
     stopped: str  # the limit that it met, as in `sandbox.processes.Stopped`
     type: str  # of the exception
     text: str
     line: str
+    lacking: str  # "library", "file" or "network", if that is what it failed for want of
 
 
 class Step(TypedDict, total=False):
     """What came of running a cell, or of taking an answer."""
 
     outputs: list[list[str]]  # pairs of media type and content
+    error: CellError  # the first
+    later_errors: list[CellError]
+
+
+class Saved(TypedDict):
+    """What a cell's saved outputs say of its last run, on the student's computer."""
+
     error: CellError
+    uploaded: list[str]  # the files that were chosen in Colab's dialogue
+
+
+class Damage(TypedDict):
+    """The failed statements that an answer depends on."""
+
+    places: list[Place]
+    stale: bool  # it rests on a value that one of them should have replaced
 
 
 class Cell(Step):
     cell_type: str  # "code" or "markdown"
     source: str
     pictures: dict[str, list[str]]  # those pasted in, by name: media type and base 64
+    saved: NotRequired[Saved]  # absent if nothing shows that the cell was run
+    files: NotRequired[dict[str, str]]  # on the first cell: the student's own data, in base 64
 
 
-class Reply(Step, total=False):
+class Ran(TypedDict, total=False):
+    """What came of running some of a cell's statements."""
+
+    outputs: list[list[str]]
+    errors: list[tuple[int, CellError]]  # each with its statement's index
+    more: int  # the index to go on from, if the cell's end was not reached
+    source: str  # the cell as it was understood, if it had to be repaired
+
+
+class Reply(Ran, total=False):
     """From a student's process, and so not to be trusted."""
 
+    damage: dict[str, Damage | None]  # for each of the answers
     answers: dict[str, Answer]  # those that are new since the last reply
     declared: Declared | None
 
@@ -96,4 +125,5 @@ class Outcome:
     variants: bool = False  # whether each student has numbers of their own
     variant: str = ""  # whose numbers it was run with
     declared: str | None = None  # the id typed in the notebook
+    reordered: list[str] = field(default_factory=list)  # answers found by running cells again
     level: str = ""  # of confinement

@@ -1,16 +1,20 @@
-"""Read a notebook that anyone may have written, keeping only its cells' text."""
+"""Read a notebook that anyone may have written, keeping its cells' text and little else."""
 
+import hashlib
 import json
 import re
-from typing import Any
+from typing import Any, cast
 
 from statlib.datasets import decode
 from statlib.text import CHINESE, say
-from statlib_tools.grading.messages import Cell
+from statlib_tools.grading.messages import Cell, CellError, Saved, Step
 
 MOST_CELLS = 2000
 MOST_TEXT = 5_000_000  # characters of code and prose; outputs do not count
-PICTURES = ("image/png", "image/jpeg", "image/gif")
+PICTURES = ("image/png", "image/jpeg", "image/gif", "image/webp")
+PASTED = re.compile(r"data:(image/\w+);base64,([A-Za-z0-9+/=]+)")
+PICTURE_TAG = re.compile(r"""<img\b[^<>]{0,300}?src=["'](attachment:[^"'<>]+)["'][^<>]{0,300}>""")
+UPLOADED = re.compile(r"(?m)^Saving .{1,200} to (.{1,200})$")  # as Colab reports it
 
 
 class Unreadable(ValueError):
@@ -22,12 +26,20 @@ def writable(data: Any) -> Any:
     return json.loads(json.dumps(data, ensure_ascii=False).encode(errors="replace"))
 
 
+def decoded(content: bytes) -> str:
+    """An encoding is told from the lines that are not ASCII, so each string gets a line."""
+    if content.isascii() or b"\0" in content[:4000]:
+        return decode(content)[0]
+    # Nobody is there to ask, and a comment's encoding should not cost a student the run.
+    _, encoding = decode(content.replace(b'"', b"\n"), rivals=())
+    return decode(content, encoding)[0]
+
+
 def parse(content: bytes) -> dict[str, Any]:
     if not content.strip():
         raise Unreadable(say("the file is empty", "文件是空的"))
     try:
-        # Nobody is there to ask, and a comment's encoding should not cost a student the run.
-        notebook = json.loads(decode(content, rivals=())[0], strict=False)
+        notebook = json.loads(decoded(content), strict=False)
         if "worksheets" in notebook:
             import nbformat
 
@@ -52,23 +64,61 @@ def source_in(cell: dict[str, Any]) -> str:
     return re.sub(r"\r\n?", "\n", "".join(cell.get("source") or ""))
 
 
+def with_pictures(cell: dict[str, Any]) -> tuple[str, dict[str, list[str]]]:
+    """A cell's text and pictures. Colab pastes them into the text; Jupyter attaches them."""
+    pictures = {
+        name: [kind, "".join(forms[kind])]
+        for name, forms in (cell.get("attachments") or {}).items()
+        for kind in PICTURES
+        if kind in forms
+    }
+
+    def attach(found: re.Match[str]) -> str:
+        name = hashlib.sha256(found[2].encode()).hexdigest()[:16]
+        pictures[name] = [found[1], found[2]]
+        return f"attachment:{name}"
+
+    if cell["cell_type"] == "code":
+        return source_in(cell), pictures
+    return PICTURE_TAG.sub(r"![](<\1>)", PASTED.sub(attach, source_in(cell))), pictures
+
+
+def saved_in(cell: dict[str, Any]) -> Saved | None:
+    """What a cell did when it was last run, if anything shows that it was."""
+    error: CellError = {}
+    uploaded = []
+    try:
+        outputs = cell.get("outputs") or []
+        for output in outputs:
+            if output["output_type"] == "error":
+                error = {"type": str(output["ename"])[:200], "text": str(output["evalue"])[:1000]}
+            uploaded += UPLOADED.findall("".join(output.get("text", "")))
+        if outputs or cell.get("execution_count") or "executionInfo" in cell.get("metadata", {}):
+            return {"error": error, "uploaded": uploaded[:100]}
+    except (LookupError, TypeError, AttributeError):
+        pass  # outputs are not needed, so damaged ones cost nothing
+    return None
+
+
+def as_handed_in(cell: Cell) -> Cell:
+    """A cell without what came of running it here."""
+    kept = {name: value for name, value in cell.items() if name not in Step.__optional_keys__}
+    return cast(Cell, kept)
+
+
 def read_cells(content: bytes) -> list[Cell]:
     """The code and Markdown cells of a notebook file, with the pictures pasted into them."""
-    cells = []
+    cells: list[Cell] = []
     for cell in parse(content)["cells"]:
         if cell["cell_type"] not in ("code", "markdown"):
             continue
         try:
-            source = source_in(cell)
-            pictures = {
-                name: [kind, "".join(forms[kind])]
-                for name, forms in (cell.get("attachments") or {}).items()
-                for kind in PICTURES
-                if kind in forms
-            }
+            source, pictures = with_pictures(cell)
         except (TypeError, AttributeError):
             raise Unreadable(say("one of its cells is damaged", "其中有单元格已损坏")) from None
         cells.append({"cell_type": cell["cell_type"], "source": source, "pictures": pictures})
+        if cell["cell_type"] == "code" and (saved := saved_in(cell)):
+            cells[-1]["saved"] = saved
     if len(cells) > MOST_CELLS or sum(len(cell["source"]) for cell in cells) > MOST_TEXT:
         raise Unreadable(
             say(

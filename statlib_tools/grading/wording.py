@@ -49,10 +49,12 @@ def about_problem(kind: str, detail: str) -> str:
 
 
 def about_error(error: CellError, limits: Limits) -> str:
-    """Why a cell failed."""
+    """Why a statement failed."""
     if "stopped" not in error:
         line = say(f"line {error['line']}: ", f"第 {error['line']} 行：") if "line" in error else ""
         text = f"{line}{error.get('type', '')}: {error.get('text', '')}".removesuffix(": ")
+        if error.get("lacking") == "network":
+            return text + say(" (there is no network during grading)", "（批改时不能联网）")
         return text + {
             "EOFError": say(
                 " (nobody is there to answer input() during grading)",

@@ -40,7 +40,6 @@ COSTS_ONE_CELL = {
     "sleeping-command": ("!sleep 1000\nraise ValueError", "time limit"),
     "syntax": ("mean = x.mean(", "never closed"),
     "indent": ("if True:\nmean = x.mean()", "IndentationError"),
-    "full-width-bracket": ("mean = x.mean（）", "SyntaxError"),
     "null-byte": ("mean = \0", "null bytes"),
     "input": ("mean = float(input())", "input()"),
     "recursion": ("def f(): return f()\nmean = f()", "RecursionError"),
@@ -65,6 +64,7 @@ COSTS_ONE_CELL = {
 }
 COSTS_NOTHING = {
     "plain": work(),
+    "full-width-bracket": work(mean="mean = x.mean（）"),
     "sys-exit": work(mean="mean = x.mean()\nimport sys; sys.exit()"),
     "exit": work(mean="mean = x.mean()\nexit()"),
     "quit-alone": with_cell("quit()"),
@@ -102,7 +102,7 @@ COSTS_NOTHING = {
     "flood-below-python": with_cell("import os; os.write(1, b'x' * 10**7)"),
     "stdout-closed": with_cell("import sys; sys.stdout.close()"),
     "installed-library": work(mean="import mpmath, sqlite3\nmean = float(mpmath.fsum(x)) / 30"),
-    "windows-path": work(peak=r"peak = np.loadtxt('C:\Users\张三\air.csv').max()"),
+    "windows-path": work(peak=r"peak = np.loadtxt(r'C:\Users\张三\air.csv').max()"),
     "colab-path": work(peak="peak = np.loadtxt('/content/air.csv').max()"),
     "own-files": work(mean="np.save('x.npy', x)\nmean = np.load('x.npy').mean()"),
     "data-overwritten": work("open('air.csv', 'w').write('0')"),
@@ -202,7 +202,6 @@ def test_nobody_and_nothing_is_dropped_in_silence(graded):
     assert [graded.totals[student] for student in statuses] == [None] * 3
     assert "notes.txt" in graded.report
     assert "the notebook says plain" in graded.rows["another-id-typed"]["notes"]
-    assert "nosuchlibrary" in graded.rows["absent-library"]["notes"]
 
 
 @pytest.mark.parametrize("student", [name for name in CLASS if name.endswith("on-the-pipe")])

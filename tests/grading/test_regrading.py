@@ -22,7 +22,7 @@ import statlib as sl
 from statlib.course.marking.mark import mark
 from statlib.proof import Derivation
 from statlib_tools.grading.grade import software
-from statlib_tools.grading.intake.own_modules import with_own_modules
+from statlib_tools.grading.intake.own_files import with_own_modules
 from statlib_tools.grading.kernel.marker import Marker
 from statlib_tools.grading.marks.store import Store
 from statlib_tools.grading.runner.replay import Run

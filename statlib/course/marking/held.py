@@ -37,6 +37,9 @@ def title(cause: str | None) -> str:
         "unproved": say("Could not be checked automatically", "无法自动判定"),
         # How the answer was reached.
         # Running the notebook.
+        "ran-for-student": say("Ran for the student, but fails here", "学生能运行，批改时却出错"),
+        "not-here": say("Needs a library or file that is not here", "缺少所需的库或文件"),
+        "stale": say("Uses a value left from before an error", "沿用了出错之前的旧值"),
         "not-run": say("The notebook stopped before this question", "笔记本未运行到本题"),
         "not-followed": say("Built on the student's own function", "用到了学生自己写错的函数"),
         "too-hard": say("Took too long to compare", "比较耗时过长"),

@@ -15,11 +15,13 @@ from statlib_tools.grading.sandbox.limits import MB
 
 MOST_NOTEBOOK = 50 * MB
 MOST_MODULE = MB // 4
+MOST_DATA = 10 * MB  # of a student's own data files, each and together
 MOST_DEPTH = 4  # archives within archives
 MOST_INNER_FILES = 20_000
 MOST_INNER_BYTES = 4096 * MB  # of notebooks and archives unpacked from one archive in the download
 MOST_ARCHIVE = 256 * MB  # an archive within an archive is held in memory
 NOTEBOOK = re.compile(r"\.ipynb(\.json|\.txt)?$", re.IGNORECASE)  # browsers add an ending
+DOCUMENT = re.compile(r"\.(pdf|html?|docx?|pptx?|py|whl|rar|7z)$", re.IGNORECASE)  # not data
 CLUTTER = re.compile(r"\..*|__MACOSX|__pycache__|Thumbs\.db|desktop\.ini")
 UTF8_NAME = 0x800
 
@@ -33,6 +35,7 @@ class Upload:
     copy: Path | None = None  # where a notebook's bytes are
     problem: str = ""
     module: Path | None = None  # where the bytes of a .py file are
+    data: Path | None = None  # where those of any other small file are, which a notebook may read
 
     @property
     def label(self) -> str:
@@ -109,7 +112,8 @@ class Unpacker:
     ) -> list[Upload]:
         is_zip = parts[-1].lower().endswith(".zip")
         is_module = parts[-1].endswith(".py") and size <= MOST_MODULE
-        if not (is_zip or is_module or NOTEBOOK.search(parts[-1])):
+        is_other = not (is_zip or is_module or NOTEBOOK.search(parts[-1]))
+        if is_other and (size > MOST_DATA or DOCUMENT.search(parts[-1])):
             return [Upload(parts, modified)]
         try:
             if is_zip and depth == 0:
@@ -127,10 +131,12 @@ class Unpacker:
         except Exception as error:  # damaged, encrypted, an unknown method: each has its own class
             if isinstance(error, TooMuch) and is_zip and depth > 1:
                 raise  # give up on the student's whole upload, not on each branch of it in turn
-            problem = "" if is_module else str(error) or type(error).__name__
+            problem = "" if is_module or is_other else str(error) or type(error).__name__
             return [Upload(parts, modified, problem=problem)]
         copy = self.scratch / hashlib.sha256(content).hexdigest()
         copy.write_bytes(content)
+        if is_other:
+            return [Upload(parts, modified, data=copy)]
         return [
             Upload(parts, modified, module=copy) if is_module else Upload(parts, modified, copy)
         ]

@@ -10,7 +10,7 @@ from statlib.course.notebook.cells import asked_in
 from statlib.course.solution.variants import folded
 from statlib_tools.grading import notebooks
 from statlib_tools.grading.intake.archives import Upload
-from statlib_tools.grading.intake.own_modules import with_own_modules
+from statlib_tools.grading.intake.own_files import with_own_data, with_own_modules
 from statlib_tools.grading.intake.platforms import Sender, senders, stem
 from statlib_tools.grading.intake.roster import MOST_ID, Person, Roster, squeezed
 from statlib_tools.grading.messages import Cell, Problem
@@ -94,11 +94,13 @@ def collect(
             claims[match.student].add(who.id)
     submissions: dict[str, Submission] = {}
     strays = []
-    owners: dict[tuple[str, ...], set[str]] = defaultdict(set)  # of the notebooks in each folder
+    owners: dict[tuple[str, ...], set[str]] = defaultdict(set)  # of notebooks in or below a folder
     for upload in sorted(found, key=lambda upload: not upload.may_be_notebook):
         who = named.get(upload) or plain.sender(upload)
-        unclaimed = upload.module and upload not in named and not roster.by_id(who.id)
-        if unclaimed and len(owner := owners[upload.parts[:-1]]) == 1:
+        unclaimed = (upload.module or upload.data) and upload not in named
+        around = (upload.parts[:end] for end in range(len(upload.parts) - 1, 0, -1))
+        owner = next(filter(None, map(owners.get, [upload.parts[:-1], *around])), set())
+        if unclaimed and not roster.by_id(who.id) and len(owner) == 1:
             submissions[min(owner)].attempts.append(Attempt(upload, who))
             continue
         person = matches[who] if upload in named else roster.by_id(who.id)
@@ -112,7 +114,8 @@ def collect(
         submission = submissions.setdefault(folded(person.student), Submission(person))
         submission.attempts.append(Attempt(upload, who))
         if upload.may_be_notebook:
-            owners[upload.parts[:-1]].add(folded(person.student))
+            for end in range(len(upload.parts)):
+                owners[upload.parts[:end]].add(folded(person.student))
     return list(submissions.values()), strays
 
 
@@ -153,6 +156,11 @@ def choose(
         except notebooks.Unreadable as why:
             return attempt, [], Problem("unreadable", str(why))
         if not (other := other_assignment(cells, name, questions)):
-            return attempt, with_own_modules(cells, [a.upload for a in attempts]), None
+            files = [a.upload for a in attempts]
+            return (
+                attempt,
+                with_own_data(with_own_modules(cells, files), attempt.upload, files),
+                None,
+            )
         fallback = fallback or (attempt, cells, Problem("other-assignment", other))
     return fallback or (attempts[0], [], Problem("no-notebook", ""))

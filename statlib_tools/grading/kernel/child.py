@@ -1,5 +1,6 @@
 """A child's life: answer the grader's requests, one line of JSON each, until it hangs up."""
 
+import ast
 import gc
 import json
 import os
@@ -7,11 +8,21 @@ import sys
 
 from statlib.course import AssignmentError
 from statlib.course.answers.records import Answer, Request
+from statlib.course.notebook.cells import statements
 from statlib.course.solution.recorder import AnswerRecorder
 from statlib.text import set_language
+from statlib_tools.grading.kernel.colab import Colab
+from statlib_tools.grading.kernel.fallout import Fallout
+from statlib_tools.grading.kernel.files import Files
 from statlib_tools.grading.kernel.marker import Marker
-from statlib_tools.grading.kernel.shell import OutOfTime, Shell, interruptible, seed_everything
-from statlib_tools.grading.messages import Reply
+from statlib_tools.grading.kernel.shell import (
+    OutOfTime,
+    Shell,
+    describe_error,
+    interruptible,
+    seed_everything,
+)
+from statlib_tools.grading.messages import CellError, Damage, Reply
 from statlib_tools.grading.sandbox.limits import Limits, Settings
 
 # Using a library once fills caches that importing it does not.
@@ -45,29 +56,75 @@ def warm_up(settings: Settings) -> Shell:
 class Student:
     """Runs a submission. It is told the questions' names and inputs, never their answers."""
 
-    def __init__(self, shell: Shell, request: Request, seed: str) -> None:
+    def __init__(self, shell: Shell, request: Request, seed: str, files: dict[str, str]) -> None:
         self.shell = shell
         self.recorder = AnswerRecorder(request).__enter__()
         self.sent: dict[str, Answer] = {}
+        self.fallout = Fallout(shell.user_ns)
+        found = Files(files)
+        found.install(shell.user_ns)
+        self.colab = Colab(found)
         seed_everything(seed)
         # A pool with a process for each core of a large machine would pass the limit.
         os.cpu_count = lambda: 2
 
-    def cell(self, source: str) -> Reply:
-        self.recorder.history.append(source)
-        step = self.shell.run(source)
-        taken = self.recorder.taken
-        new = {name: answer for name, answer in taken.items() if self.sent.get(name) is not answer}
-        self.sent |= new
-        return {**step, "answers": new, "declared": self.recorder.declared}
+    def cell(self, index: int, source: str, start: int, singly: bool, uploaded: list[str]) -> Reply:
+        """Run a cell from statement `start`: to its end or a time-out or, `singly`, just that."""
+        understood, self.colab.chosen = self.shell.repaired(source), uploaded
+        if not start:
+            self.recorder.history.append(understood)
+        errors: list[tuple[int, CellError]] = []
+        damage: dict[str, Damage | None] = {}
+        reply: Reply = {"errors": errors, "damage": damage, "answers": {}}
+        number = start
+
+        def watcher(statement: ast.stmt, error: BaseException | None) -> bool:
+            nonlocal number
+            if error:
+                errors.append((number, describe_error(error)))
+                self.fallout.did_not_run(statement, (index, number), error)
+            else:
+                self.fallout.ran(statement)
+            for name, answer in self.recorder.taken.items():
+                if self.sent.get(name) is not answer:
+                    self.sent[name] = reply["answers"][name] = answer
+                    damage[name] = self.fallout.damage(name)
+            number += 1
+            # The grader decides what may follow a statement that met a limit.
+            if singly or isinstance(error, OutOfTime | MemoryError):
+                reply["more"] = number
+            return "more" not in reply
+
+        step = self.shell.run_watched(understood, start, watcher)
+        if step["error"]:  # in drawing the cell's figures, say
+            errors.append((number, step["error"]))
+        if "more" in reply and number >= len(self._statements(understood)):
+            del reply["more"]
+        if understood != source:
+            reply["source"] = understood
+        return reply | {"outputs": step["outputs"], "declared": self.recorder.declared}
+
+    def skip(self, index: int, source: str, start: int) -> Reply:
+        """Leave out a statement for which an earlier child had to be ended."""
+        understood = self.shell.repaired(source)
+        if not start:
+            self.recorder.history.append(understood)
+        rest = self._statements(understood)[start:]
+        if rest:
+            self.fallout.did_not_run(rest[0], (index, start), OutOfTime())
+        return {"more": start + 1} if rest[1:] else {}
+
+    def _statements(self, source: str) -> list[ast.stmt]:
+        return statements(self.shell.transform_cell(source))
 
     def take(self, name: str) -> Reply:
         """The answer as it stands now, for a question whose call was deleted or not reached."""
         try:
             with interruptible():
-                return {"answers": {name: self.recorder.take(name, self.shell.user_ns)}}
+                answer = self.recorder.take(name, self.shell.user_ns)
         except OutOfTime:
-            return {"error": {"stopped": "time"}}
+            return {"errors": [(0, {"stopped": "time"})]}
+        return {"answers": {name: answer}, "damage": {name: self.fallout.damage(name)}}
 
 
 def serve(shell: Shell, outer_pid: int, reader: int, writer: int) -> None:

@@ -8,8 +8,9 @@ import re
 import signal
 import subprocess
 import sys
+import textwrap
 import traceback
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext, suppress
 from typing import Any
 
@@ -18,11 +19,18 @@ from IPython.core.displaypub import DisplayPublisher
 from IPython.core.interactiveshell import InteractiveShell
 from traitlets.config import Config
 
+from statlib.course.notebook.repair import statement_texts
 from statlib_tools.grading.messages import CellError, Step
-from statlib_tools.grading.sandbox.limits import Limits
+from statlib_tools.grading.sandbox.limits import MB, Limits
 
 SHOWN = ["image/png", "image/jpeg", "text/html", "text/markdown", "text/latex", "text/plain"]
 INSTALLS = re.compile(r"\b(pip3?|conda|mamba|apt|apt-get)\b.* install\b")
+TIMED = re.compile(r"\A\s*%%(time|capture)[ \t]*$|^%time +(?=[^-\s])", re.MULTILINE)
+SETS = re.compile(r"(?m)^\s*(?:def +(\w+)|([\w, ]+?)(?:\[.*\])? *[-+*/]?=(?!=))")
+NETWORK = ("urllib", "requests", "httpx", "socket")  # whose errors mean that there is none
+
+# Is told of each top-level statement and its error, if any, and says whether to go on.
+Watcher = Callable[[ast.stmt, BaseException | None], bool]
 
 
 class OutOfTime(BaseException):
@@ -95,6 +103,8 @@ class Shell(InteractiveShell):
     limits = Limits()
     outputs: list[list[str]]  # of the current cell: pairs of media type and content
     room_for_text = room = 0
+    watched: tuple[Watcher, int] | None = None
+    spare_memory = b""  # given up at an error, or a cell that filled memory could not report it
 
     @classmethod
     def start(cls, limits: Limits) -> "Shell":
@@ -114,13 +124,14 @@ class Shell(InteractiveShell):
         return shell
 
     def run(self, source: str, *, show: bool = True) -> Step:
-        """Run one cell, and return its outputs and its error, if it had one."""
+        """Run one cell up to its first error, and return its outputs and that error."""
         self.outputs, self.room_for_text = [], self.limits.printed
         error: BaseException | None
         if not show:  # formatting a value, or drawing a figure, costs more than most cells
             self.ast_node_interactivity = "none"
             self.display_formatter.format = lambda *args, **kwargs: ({}, {})
         try:
+            self.spare_memory = self.spare_memory or bytes(8 * MB)
             with interruptible():
                 result = self.run_cell(source, store_history=True)
                 error = result.error_before_exec or result.error_in_exec
@@ -129,13 +140,71 @@ class Shell(InteractiveShell):
 
                     plot_backend.show()
         except BaseException as stopped:
-            error = stopped
-        if isinstance(error, SyntaxError) and error.msg == "incomplete input":
-            try:  # IPython's words say nothing; Python's name the bracket that is open
-                ast.parse(self.transform_cell(source))
-            except SyntaxError as clearer:
-                error = clearer
+            self.spare_memory, error = b"", stopped
         return {"outputs": self.outputs, "error": describe_error(error)}
+
+    def run_watched(self, source: str, start: int, watcher: Watcher) -> Step:
+        """Run a cell's statements from number `start`, going on past those that fail."""
+        self.watched = watcher, start
+        try:
+            return self.run(source)
+        finally:
+            self.watched = None
+
+    async def run_ast_nodes(  # type: ignore[override]
+        self, nodelist: list[ast.stmt], cell_name: str, interactivity: str, **options: Any
+    ) -> bool:
+        if not self.watched:  # the teacher's cell, or one that a magic runs
+            return await super().run_ast_nodes(nodelist, cell_name, interactivity, **options)
+        (watcher, start), self.watched = self.watched, None
+        result = options["result"]
+        for node in nodelist[start:]:
+            shown = interactivity if node is nodelist[-1] else "none"
+            await super().run_ast_nodes([node], cell_name, shown, **options)
+            error = result.error_before_exec or result.error_in_exec
+            result.error_before_exec = result.error_in_exec = None
+            if not watcher(node, error):
+                break
+        return False
+
+    def repaired(self, source: str) -> str:
+        """The cell with each statement that does not parse replaced by one that says so."""
+        # A magic would hide the statements that it times.
+        source = TIMED.sub("", source)
+        if not self._syntax_error(source):
+            return source
+        return "".join(map(self._repaired_statement, statement_texts(textwrap.dedent(source))))
+
+    def _repaired_statement(self, text: str) -> str:
+        # After a line of its own, IPython does not forgive it an indent that the whole cell won't.
+        if not (error := self._syntax_error("pass\n" + text)):
+            return text
+        names = re.findall(r"\w+", " ".join(map(" ".join, SETS.findall(text))))
+        targets = "".join(f"{name} = " for name in names if not self._syntax_error(f"{name} = 0"))
+        kind = "IndentationError" if isinstance(error, IndentationError) else "SyntaxError"
+        lines = text.removesuffix("\n").count("\n") + 1
+        above = min(max((getattr(error, "lineno", None) or 2) - 2, 0), lines - 1)
+        words = re.sub(r" (\(detected at|on) line \d+\)?", "", getattr(error, "msg", str(error)))
+        refusal = f"{targets}get_ipython().refuse({kind}({words!r}))"
+        return "\n" * above + refusal + "\n" * (lines - above)
+
+    def _syntax_error(self, source: str) -> Exception | None:
+        try:
+            ast.parse(self.transform_cell(source))
+        except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
+            return error
+        return None
+
+    def refuse(self, error: SyntaxError) -> None:
+        raise error
+
+    def transform_cell(self, raw_cell: str) -> str:
+        """Plain Python needs no search for magics, which takes longer than running most cells."""
+        if "\n" in raw_cell.strip():  # on a line of its own, even `cd /data` is a magic
+            with suppress(SyntaxError, ValueError):
+                ast.parse(raw_cell)
+                return raw_cell
+        return super().transform_cell(raw_cell)
 
     def keep_text(self, text: str) -> None:
         if self.room_for_text <= 0:
@@ -196,8 +265,12 @@ class Shell(InteractiveShell):
 
     def showtraceback(self, *args: Any, **kwargs: Any) -> None:
         """Errors are returned by `run`; IPython takes longer to lay one out than to run a cell."""
+        self.spare_memory = b""
 
     showsyntaxerror = showindentationerror = showtraceback
+
+    def _format_exception_for_storage(self, *args: Any, **kwargs: Any) -> dict[str, Any]:
+        return {}  # for a history that is not kept
 
     def _tee(self, channel: object) -> Any:
         # IPython would keep a copy of everything printed, without limit, and has no switch for it.
@@ -221,4 +294,14 @@ def describe_error(error: BaseException | None) -> CellError:
         line, text = error.lineno, error.msg
     # NumPy's own class for it is private, and means nothing to a student.
     kind = "MemoryError" if isinstance(error, MemoryError) else type(error).__name__
-    return {"type": kind, "text": text[:1000], "line": str(line or "")}
+    return {"type": kind, "text": text[:1000], "line": str(line or ""), "lacking": lacking(error)}
+
+
+def lacking(error: BaseException) -> str:
+    """What the student's computer may have had, if that is why a statement failed."""
+    if isinstance(error, ImportError) or isinstance(error.__cause__, ImportError):
+        return "library"
+    if type(error).__module__.partition(".")[0] in NETWORK:
+        return "network"
+    windows_path = isinstance(error, SyntaxError) and "unicodeescape" in str(error.msg)
+    return "file" if isinstance(error, OSError) or windows_path else ""

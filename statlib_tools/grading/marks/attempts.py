@@ -8,10 +8,11 @@ from pathlib import Path
 from statlib_tools.grading.intake.owners import Submission, choose
 from statlib_tools.grading.marks.store import Store
 from statlib_tools.grading.marks.stored import Course, Result
-from statlib_tools.grading.messages import Cell
+from statlib_tools.grading.notebooks import as_handed_in
 from statlib_tools.grading.runner.grader import digest
 
 RETRIED = ("solution", "failed")  # problems that are not the submission's own
+WRITTEN = ("cell_type", "source", "pictures")  # running a notebook again makes no new attempt
 NO_CELLS = digest([])  # the content of every file that cannot be read, whoever sent it
 
 
@@ -31,7 +32,7 @@ def record_of(submission: Submission, batch: Path, course: Course) -> Result:
             "others": [label for label in labels if label != attempt.upload.label][:20],
             "replaced": [],
         },
-        content=digest(cells),
+        content=digest([{part: cell.get(part) for part in WRITTEN} for cell in cells]),
         problem=problem,
         cells=cells,
     )
@@ -81,10 +82,7 @@ class Update:
 
     def _stored(self, old: Result) -> Result:
         """An earlier download's attempt, as it was before it was run."""
-        cells = [
-            Cell(cell_type=cell["cell_type"], source=cell["source"], pictures=cell["pictures"])
-            for cell in self.store.result(old.student).cells
-        ]
+        cells = [as_handed_in(cell) for cell in self.store.result(old.student).cells]
         retried = old.problem and old.problem.kind in RETRIED
         return replace(old, cells=cells, problem=None if retried else old.problem)
 

@@ -12,6 +12,8 @@ from statlib_tools.grading.marks.stored import Course, GivenMark, Result
 from statlib_tools.grading.messages import Cell, ComputedMark
 from statlib_tools.grading.wording import about_problem
 
+DOUBTS = ("ran-for-student", "not-here")  # the causes for which a failure holds an answer
+
 
 @dataclass
 class Row:
@@ -137,14 +139,24 @@ class Row:
                 "The notebook used up its time; the questions it did not reach are left to you.",
                 "笔记本用完了全部时间，未运行到的题目留给你评分。",
             )
-        if absent := ", ".join(self.absent):
+        if reordered := ", ".join(result.reordered):
             yield say(
-                f"It imports {absent}, which is not installed. Install it and grade again.",
-                f"笔记本导入了尚未安装的 {absent}。安装后重新批改即可。",
+                f"Its cells are out of order: {reordered} came from running a cell a second time.",
+                f"单元格顺序有误：{reordered} 的答案是把单元格再运行一次后得到的。",
+            )
+        waiting = any(mark.get("mistake") in DOUBTS for mark in result.marks.values())
+        if waiting and (absent := ", ".join(self.absent)):
+            yield say(
+                f"It imports {absent}, which is not here, and some answers are left to you. "
+                "If that is a library, install it and grade again; if it is the student's own "
+                "file, ask for it.",
+                f"笔记本导入的 {absent} 在本机不存在，部分答案留给你评分。"
+                "如果它是第三方库，请安装后重新批改；如果是学生自己的文件，请让学生补交。",
             )
 
 
 def absent_modules(cells: list[Cell]) -> list[str]:
-    errors = [cell["error"] for cell in cells if "error" in cell]
+    errors = [e for cell in cells for e in [cell.get("error", {}), *cell.get("later_errors", [])]]
     texts = [e.get("text", "") for e in errors if e.get("type") == "ModuleNotFoundError"]
-    return sorted({name for text in texts for name in re.findall(r"named '(\w{1,40})", text)})[:5]
+    names = {name for text in texts for name in re.findall(r"named '([\w.]{1,60})", text)}
+    return sorted(name for name in names if not name.startswith("google.colab"))[:5]

@@ -60,11 +60,11 @@ def picture(kind: str, data: str, alt: str = "") -> Markup:
 def _image(renderer: object, tokens: list[Any], index: int, options: object, env: dict) -> str:
     """Pasted pictures are shown. Any other would be a request to someone's server."""
     source, alt = unquote(tokens[index].attrGet("src")), tokens[index].content
-    pasted = env["pictures"].pop(source.removeprefix("attachment:"), None)  # once each
-    inline = re.fullmatch(r"data:([\w/]+);base64,(.*)", source)
-    if found := pasted or (inline and inline.groups()):
-        kind, data = found
+    if pasted := env["pictures"].pop(source.removeprefix("attachment:"), None):  # once each
+        kind, data = pasted
         return picture(kind, data, alt)
+    if inline := re.fullmatch(r"data:([\w/]+);base64,(.*)", source):  # in an output or a prompt
+        return picture(inline[1], inline[2], alt)
     return escape(f"[{alt or source[:80]}]")
 
 

@@ -135,7 +135,7 @@ class Grader:
             marks = marker.ask("mark", seconds, student=task.student, answers=answers)
             marks = marks and self._follow_functions(marker, run, answers, marks, seconds)
         marks = marks or self._mark_singly(task, request, answers, seconds)
-        causes = run.causes()
+        marks, causes = run.weigh_failures(marks), run.causes()
         for name, given in marks.items():
             answer = answers.get(name)
             if not answer and not run.finished:
@@ -151,6 +151,7 @@ class Grader:
             variants=request["variants"],
             variant=task.student,
             declared=run.declared,
+            reordered=run.reordered,
             level=self.template.level,
         )
 

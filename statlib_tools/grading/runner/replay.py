@@ -1,23 +1,26 @@
-"""Take one submission through a child, cell by cell, so that a fault costs one cell."""
+"""Take one submission through a child, cell by cell, so that a fault costs one statement."""
 
 import ast
 import errno
 import re
 from collections.abc import Collection
-from pathlib import PurePosixPath
+from dataclasses import replace
+from itertools import islice
 from typing import Any, cast
 
 from statlib.course.answers.records import Answer, Request
 from statlib.course.handout.copies import written_answers
 from statlib.course.notebook.cells import asked_in, statements
 from statlib.course.notebook.dataflow import names_bound
-from statlib_tools.grading.messages import CellError, Step, StepName, Task
-from statlib_tools.grading.notebooks import text_of, writable
+from statlib.course.notebook.repair import plain_punctuation
+from statlib_tools.grading.messages import Cell, CellError, Damage, Marks, Step, StepName, Task
+from statlib_tools.grading.notebooks import MOST_TEXT, text_of, writable
+from statlib_tools.grading.runner.failures import Failure, doubt, weighed
 from statlib_tools.grading.sandbox.processes import Stopped, Template
 
-MOST_STOPS = 10  # cells of one notebook that may be stopped before the teacher is asked
+MOST_STOPS = 10  # statements of one notebook that may be stopped before the teacher is asked
 CELLS_OF_TIME = 30  # a whole notebook may take as long as this many cells
-ELSEWHERE = re.compile(r"""(["'])((?:[A-Za-z]:|~|\.\.)?[/\\][^"'{}\n]{1,300})\1""")
+MOST_ERRORS = 50  # of one cell, that are kept
 BLANK_LINE = re.compile(r"(?m)^\w+ = \.\.\.[ \t]*$")
 
 
@@ -28,21 +31,9 @@ def sets_any(source: str, names: Collection[str]) -> bool:
     return any(found.intersection(names) for found in bound)
 
 
-def with_local_paths(source: str, files: Collection[str]) -> str:
-    r"""A cell whose paths to the data, on the student's own computer, lead to the copies here.
-
-    >>> with_local_paths(r'read(r"C:\Users\ann\air.csv", folder + "/air.csv")', ["air.csv"])
-    'read(r"air.csv", folder + "/air.csv")'
-    """
-    names = {PurePosixPath(file).name: file for file in files}
-
-    def local(found: re.Match[str]) -> str:
-        quote, path = found.groups()
-        name = re.split(r"[/\\]", path)[-1]
-        whole = name in names and path not in files and path[1:] != name
-        return f"{quote}{names[name]}{quote}" if whole else found[0]
-
-    return ELSEWHERE.sub(local, source) if names else source
+def in_ascii(cell: Cell) -> Cell:
+    is_code = cell["cell_type"] == "code"
+    return cell | {"source": plain_punctuation(cell["source"])} if is_code else cell
 
 
 def exhausted(error: CellError) -> str:
@@ -58,16 +49,26 @@ def exhausted(error: CellError) -> str:
 
 
 class Run:
-    """What one notebook did. A cell that has to be killed is left out, and the rest replayed."""
+    """What one notebook did. A statement that has to be killed is left out, and the rest replayed.
+
+    `task` has the cells as they were understood, which is what any reading of the code should use.
+    """
 
     def __init__(self, template: Template, request: Request, task: Task) -> None:
-        self.template, self.request, self.task = template, request, task
+        self.template, self.request = template, request
+        self.typed = [in_ascii(cell) for cell in task.cells]
+        self.task = replace(task, cells=list(self.typed))
         self.limits = template.settings.limits
-        self.killed: dict[StepName, str] = {}  # and why
+        self.killed: dict[tuple[StepName, int], str] = {}  # by step and statement: why
+        self.singly: set[StepName] = set()  # cells to run a statement at a time, to find which
         self.finished = False
         while not self.finished and len(self.killed) <= MOST_STOPS:
             self.steps: dict[StepName, Step] = {}
+            self.errors: dict[StepName, dict[int, CellError]] = {}  # by step and statement
             self.answers: dict[str, Answer] = {}
+            self.damage: dict[str, Damage | None] = {}
+            self.settled: set[str] = set()  # answers that can no longer change
+            self.reordered: list[str] = []
             self.declared: str | None = None
             self.room = self.limits.outputs
             self.child = template.child()
@@ -75,24 +76,34 @@ class Run:
                 self.finished = self._play()
                 break
             except Stopped as stopped:
-                if self.current == "":
+                step, _ = self.current
+                if self.current in self.killed:  # even leaving it out ends the child
+                    break
+                if step == "":
                     raise OSError("A process to run the notebook in did not start.") from None
-                self.killed[self.current] = stopped.args[0]
+                if step in self.singly or step in request["questions"]:
+                    self.killed[self.current] = stopped.args[0]
+                self.singly.add(step)
             finally:
                 self.child.close()
 
+    @property
+    def _out_of_time(self) -> bool:
+        return self.child.meter.seconds > CELLS_OF_TIME * self.limits.seconds
+
     def _play(self) -> bool:
-        self.current: StepName = ""
-        start = {"request": self.request, "seed": self.request["student"]}
+        self.current: tuple[StepName, int] = ("", 0)
+        files = self.typed[0].get("files", {}) if self.typed else {}
+        start = {"request": self.request, "seed": self.request["student"], "files": files}
         self.child.ask("student", 60, language=self.task.language, **start)
-        for index, cell in enumerate(self.task.cells):
+        for index, cell in enumerate(self.typed):
             if cell["cell_type"] != "code" or not cell["source"].strip():
                 continue
-            source = with_local_paths(cell["source"], self.template.files)
-            if self._step(index, "cell", source=source).get("error"):
-                # Its question calls were not reached, and a later cell may reuse the variables.
+            self._run_cell(index, index, cell["source"])
+            if any(self.errors.values()):
+                # Its question calls may have failed, and a later cell may reuse the variables.
                 self._take([name for name in asked_in(cell["source"]) if name not in self.answers])
-            if self.child.meter.seconds > CELLS_OF_TIME * self.limits.seconds:
+            if self._out_of_time:
                 return False
         self._take([name for name in self.request["questions"] if name not in self.answers])
         self._second_chance()
@@ -100,59 +111,104 @@ class Run:
 
     def _second_chance(self) -> None:
         """Find answers that the order of the cells hid. No answer already taken can change."""
-        questions, taken = self.request["questions"], dict(self.answers)
-        for index, cell in enumerate(self.task.cells):
-            missing = [name for name in questions if name not in self.answers]
-            did = self.steps.get(index)
-            if not missing or self.child.meter.seconds > CELLS_OF_TIME * self.limits.seconds:
+        for index, cell in enumerate(self.typed):
+            missing = [name for name in self.request["questions"] if name not in self.answers]
+            if not missing or self._out_of_time:
                 break
-            source = with_local_paths(cell["source"], self.template.files)
             # It used a name that a later cell defines, or a blank left below it undid its answer.
-            early = did and did["error"].get("type") == "NameError"
-            undone = did and not did["error"] and sets_any(source, missing)
-            if did and (early or undone) and f"again {index}" not in self.killed:
-                again = self._step(f"again {index}", "cell", source=BLANK_LINE.sub("", source))
+            errors = self.errors.get(index, {}).values()
+            early = any(error.get("type") == "NameError" for error in errors)
+            unattempted = [name for name in missing if not self.damage.get(name)]
+            if index in self.steps and (early or sets_any(cell["source"], unattempted)):
+                self.settled = set(self.answers)
+                self._run_cell(f"again {index}", index, BLANK_LINE.sub("", cell["source"]))
                 del self.steps[f"again {index}"]
-                if not again["error"]:
-                    self._take([name for name in missing if name not in self.answers])
-                self.answers |= taken
-                taken = dict(self.answers)
+                self._take([name for name in missing if name not in self.answers])
+                self.reordered += [name for name in missing if name in self.answers]
+
+    def _run_cell(self, step: StepName, index: int, source: str) -> None:
+        self.steps[step], self.errors[step] = {"outputs": [], "error": {}}, {}
+        saved = self.typed[index].get("saved")
+        how = {"singly": step in self.singly, "uploaded": saved["uploaded"] if saved else []}
+        start: int | None = 0
+        while start is not None and not self._out_of_time:
+            self.current = step, start
+            where = {"index": index, "source": source, "start": start}
+            if why := self.killed.get(self.current):
+                self._note(step, start, {"stopped": why})
+                start = self._ask("skip", **where)
+            else:
+                start = self._ask("cell", **where, **how)
 
     def _take(self, names: list[str]) -> None:
         for name in names:
-            if name in self.request["questions"] and not self.steps.get(name, {}).get("error"):
-                self._step(name, "take", name=name)
+            if name in self.request["questions"] and not self.errors.get(name):
+                self.steps[name], self.errors[name] = {"outputs": [], "error": {}}, {}
+                self.current = name, 0
+                if why := self.killed.get(self.current):
+                    self._note(name, 0, {"stopped": why})
+                else:
+                    self._ask("take", name=name)
 
-    def _step(self, step: StepName, action: str, **arguments: object) -> Step:
-        self.current = step
-        if step in self.killed:
-            self.steps[step] = {"error": {"stopped": self.killed[step]}}
-            return self.steps[step]
+    def _ask(self, action: str, **arguments: object) -> int | None:
+        """Take in the child's reply. Returns the statement to go on from, if there is one."""
         reply = self.child.ask(action, self.limits.seconds, **arguments)
         try:
-            self.steps[step] = self._checked(writable(reply))
+            return self._take_in(writable(reply))
         except (LookupError, TypeError, ValueError, AttributeError, RecursionError):
             raise Stopped("died") from None
-        # A cell that was cut short while filling memory would leave none for the cells after it.
-        error = self.steps[step]["error"]
-        cut_short = "memory" if error.get("type") == "MemoryError" else error.get("stopped")
-        if cause := exhausted(error) or (self.child.meter.is_crowded and cut_short):
-            raise Stopped(cause)
-        return self.steps[step]
 
-    def _checked(self, reply: Any) -> Step:
+    def _take_in(self, reply: Any) -> int | None:
         """Student code can rewrite a reply, so nothing in one is taken to have the right shape."""
+        step, start = self.current
         for name, answer in reply.get("answers", {}).items():
-            if name in self.request["questions"] and answer["type"] != "blank":
-                self.answers[name] = cast(Answer, dict(answer))
+            if name in self.request["questions"] and name not in self.settled:
+                if answer["type"] != "blank":
+                    self.answers[name] = cast(Answer, dict(answer))
+                if damage := reply["damage"][name]:
+                    places = [(int(cell), int(number)) for cell, number in damage["places"]]
+                    self.damage[name] = {"places": places, "stale": bool(damage["stale"])}
+                elif answer["type"] != "blank":
+                    self.damage[name] = None
         if typed := (reply.get("declared") or {}).get("student"):
             self.declared = str(typed)[:200].strip()
+        if "source" in reply and isinstance(step, int):
+            self.task.cells[step] = self.typed[step] | {"source": str(reply["source"])[:MOST_TEXT]}
         outputs = [[str(kind), str(content)] for kind, content in reply.get("outputs", [])[:250]]
         self.room -= sum(len(kind) + len(content) for kind, content in outputs)
-        said = reply.get("error") or {}
+        self.steps[step]["outputs"] += outputs if self.room > -self.limits.printed else []
         known = CellError.__optional_keys__
-        error = cast(CellError, {k: str(v)[:1000] for k, v in said.items() if v and k in known})
-        return {"outputs": outputs if self.room > -self.limits.printed else [], "error": error}
+        for number, said in reply.get("errors", []):
+            error = cast(CellError, {k: str(v)[:1000] for k, v in said.items() if v and k in known})
+            # A statement that was cut short while filling memory would leave none for the rest.
+            cut_short = "memory" if error.get("type") == "MemoryError" else error.get("stopped")
+            if cut_short and self.child.meter.is_crowded:
+                raise Stopped(cut_short)
+            if resource := exhausted(error):
+                raise Stopped(resource)
+            self._note(step, int(number), error)
+        return max(int(reply["more"]), start + 1) if "more" in reply else None
+
+    def _note(self, step: StepName, number: int, error: CellError) -> None:
+        self.errors[step][number] = error
+        first, *later = islice(self.errors[step].values(), MOST_ERRORS)
+        self.steps[step] |= {"error": first, "later_errors": later}
+
+    def weigh_failures(self, marks: Marks) -> Marks:
+        """The marks, with what depends on a failed statement held or explained."""
+        for name, given in marks.items():
+            damage = self.damage.get(name) or Damage(places=[], stale=False)
+            failures = [found for place in damage["places"] if (found := self._failure(*place))]
+            marks[name] = weighed(given, failures, damage["stale"], self.limits, self.task.language)
+        return marks
+
+    def _failure(self, index: int, number: int) -> Failure | None:
+        for step in (index, f"again {index}"):
+            if number in (errors := self.errors.get(step, {})):
+                position = sum(cell["cell_type"] == "code" for cell in self.typed[: index + 1])
+                why = doubt(self.typed[index], list(errors.values()), list(errors).index(number))
+                return Failure(position, errors[number], why)
+        return None
 
     def all_answers(self) -> dict[str, Answer]:
         """With those for the teacher to mark, which need not be in a variable."""

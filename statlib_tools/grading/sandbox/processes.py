@@ -28,7 +28,13 @@ PLATFORM = sys.platform
 TICK = 0.05  # seconds between readings of a busy child
 GRACE = 1.0  # seconds that a cell has to answer an interrupt
 INHERITED = ("HOME", "USERPROFILE", "SYSTEMROOT", "LOCALAPPDATA", "XDG_CACHE_HOME", "MPLCONFIGDIR")
-INHERITED_FOR_PYTHON = ("LD_LIBRARY_PATH", "PYTHONPATH", "PYTHONUSERBASE", "PYTHONPYCACHEPREFIX")
+INHERITED_FOR_PYTHON = (
+    "APPDATA",
+    "LD_LIBRARY_PATH",
+    "PYTHONPATH",
+    "PYTHONUSERBASE",
+    "PYTHONPYCACHEPREFIX",
+)
 
 
 class CannotConfine(OSError):

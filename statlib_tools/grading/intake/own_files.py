@@ -1,16 +1,18 @@
-"""A student's own .py files, handed in beside the notebook that imports them."""
+"""A student's own .py and data files, handed in beside the notebook that uses them."""
 
+import base64
 import re
 import sys
 from collections.abc import Sequence
 from importlib.machinery import PathFinder
 
-from statlib_tools.grading.intake.archives import Upload
+from statlib_tools.grading.intake.archives import MOST_DATA, Upload
 from statlib_tools.grading.intake.platforms import stem
 from statlib_tools.grading.messages import Cell
 from statlib_tools.grading.notebooks import text_of
 
 MOST_MODULES = 20
+MOST_DATA_FILES = 50
 IMPORT = re.compile(r"(?m)^[ \t]*(?:from +(\w+) +import|import +([\w, .]+)|%run +(\w+)\.py)")
 
 
@@ -51,3 +53,18 @@ def with_own_modules(cells: list[Cell], files: Sequence[Upload]) -> list[Cell]:
         Cell(cell_type="code", source=f"%%writefile {name}.py\n{text}\n#", pictures={})
         for name, text in texts.items()
     ] + cells
+
+
+def with_own_data(cells: list[Cell], notebook: Upload, files: Sequence[Upload]) -> list[Cell]:
+    """The cells, carrying the student's data files: first those that the code names."""
+    folder, code = notebook.parts[:-1], text_of(cells, "code")
+    brought: dict[str, str] = {}
+    room = MOST_DATA
+    for file in sorted(files, key=lambda file: file.parts[-1] not in code):
+        below = file.parts[: len(folder)] == folder
+        name = "/".join(file.parts[len(folder) :]) if below else file.parts[-1]
+        fits = file.data and file.data.stat().st_size <= room and len(brought) < MOST_DATA_FILES
+        if file.data and fits and name not in brought:
+            content = file.data.read_bytes()
+            brought[name], room = base64.b64encode(content).decode(), room - len(content)
+    return [cells[0] | {"files": brought}, *cells[1:]] if brought and cells else cells
