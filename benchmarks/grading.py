@@ -3,7 +3,12 @@
     python benchmarks/grading.py --count 30 --nbgrader ENV --otter ENV
 
 Each ENV is a virtual environment that holds that grader (docs/figures/grading.md makes them).
-Every grader's totals are checked before its time is printed.
+Every grader's totals are checked before its time is printed. A peer takes many minutes, so
+`--keep FILE` stores its measurement, and reuses it in a later run that gives no ENV for it.
+
+    python benchmarks/grading.py --count 100 --scaling
+
+instead times one job, two jobs, and two Dask workers of one thread each. Use a quiet machine.
 """
 
 import csv
@@ -13,8 +18,9 @@ import sqlite3
 import sys
 import tempfile
 import time
+from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path
 
 import click
@@ -76,6 +82,29 @@ WORK = {
             Question("counts", "counts = plt.hist(x)[0]\nplt.show()", "counts.sum() == 200"),
         ],
     ),
+    "regression": Work(
+        "import matplotlib.pyplot as plt\nimport pandas as pd\n"
+        f"{SAMPLE}\nnoise = np.random.default_rng(2).normal(size=200)\n"
+        "table = pd.DataFrame({'x': x, 'g': ['a', 'b'] * 100, 'y': 1 + 2 * x + noise})\n"
+        "table.describe()",
+        [
+            Question("mean", "mean = table.y.mean()", "np.isclose(mean, table.y.mean())"),
+            Question(
+                "means", "means = table.groupby('g').y.mean()\nprint(means)", "len(means) == 2"
+            ),
+            Question(
+                "slope",
+                "slope, level = np.polyfit(table.x, table.y, 1)\nprint(f'{slope:.3f}')",
+                "1.8 < slope < 2.2",
+            ),
+            Question(
+                "spread",
+                "table['e'] = table.y - level - slope * table.x\nspread = table.e.std(ddof=2)\n"
+                "display(table.head())\ntable.plot.scatter('x', 'e', title='Residuals')",
+                "0.8 < spread < 1.2",
+            ),
+        ],
+    ),
     "heavy": Work(
         f"import matplotlib.pyplot as plt\nimport pandas as pd\nfrom scipy import stats\n{SAMPLE}",
         [
@@ -111,11 +140,19 @@ def save(path: Path, cells: list) -> None:
     nbformat.write(new_notebook(cells=cells, metadata={"kernelspec": kernel}), path)
 
 
+@dataclass
+class Measurement:
+    wall: float = 0.0
+    cpu: float = 0.0
+    memory: int = 0  # at its peak
+    load: float = 0.0  # the machine's, at the end
+
+
 class Stopwatch:
     """Wall time, CPU time and peak memory of commands, with their child processes."""
 
     def __init__(self, folder: Path, environment: Path) -> None:
-        self.folder, self.wall, self.cpu, self.memory = folder, 0.0, 0.0, 0
+        self.folder, self.took = folder, Measurement()
         path = os.pathsep.join([str(environment / "bin"), os.environ["PATH"]])
         self.variables = os.environ | {"PATH": path, "OPENBLAS_NUM_THREADS": "1"}
         self.variables.pop("PYTHONDONTWRITEBYTECODE", None)
@@ -134,15 +171,17 @@ class Stopwatch:
             except psutil.TimeoutExpired:
                 with suppress(psutil.Error):
                     family = [process, *process.children(recursive=True)]
-                    self.memory = max(self.memory, sum(p.memory_full_info().pss for p in family))
+                    memory = sum(member.memory_full_info().pss for member in family)
+                    self.took.memory = max(self.took.memory, memory)
         if failed:
             sys.exit((self.folder / "log").read_text(encoding="utf-8"))
         if timed:
-            self.wall += time.perf_counter() - started
-            self.cpu += sum(os.times()[2:4]) - sum(before[2:4])
+            self.took.wall += time.perf_counter() - started
+            self.took.cpu += sum(os.times()[2:4]) - sum(before[2:4])
+            self.took.load = os.getloadavg()[0]
 
 
-def ours(watch: Stopwatch, work: Work, count: int, variants: bool, jobs: int) -> list[float]:
+def ours(watch: Stopwatch, work: Work, count: int, variants: bool, *options: object) -> list[float]:
     setup = f"from statlib.course import Assignment\nhw = Assignment('hw', variants={variants})\n"
     setup += (
         work.setup.replace("np.random.default_rng(1)", "hw.rng('x')") if variants else work.setup
@@ -157,9 +196,7 @@ def ours(watch: Stopwatch, work: Work, count: int, variants: bool, jobs: int) ->
     save(watch.folder / "hw.ipynb", cells(secret))
     for student in range(count):
         save(watch.folder / "in" / f"s{student:04}.ipynb", cells(work.answers(student)))
-    watch.run(
-        sys.executable, "-m", "statlib", "grade", "hw.ipynb", "in", "--out", "out", "--jobs", jobs
-    )
+    watch.run(sys.executable, "-m", "statlib", "grade", "hw.ipynb", "in", "--out", "out", *options)
     click.echo((watch.folder / "log").read_text(encoding="utf-8").splitlines()[0])
     with (watch.folder / "out" / "grades.csv").open(encoding="utf-8") as file:
         return [float(row["total"]) for row in csv.DictReader(file)]
@@ -228,6 +265,35 @@ def otter(watch: Stopwatch, work: Work, count: int) -> list[float]:
     return totals
 
 
+def measure(
+    name: str, environment: Path, grade: Callable[[Stopwatch], list[float]], totals: list[float]
+) -> Measurement:
+    with tempfile.TemporaryDirectory() as scratch:
+        watch = Stopwatch(Path(scratch, "work"), environment.resolve())
+        if (given := grade(watch)) != totals:
+            sys.exit(f"{name} gave the wrong totals: {given}")
+    return watch.took
+
+
+def scale(work: Work, count: int, variants: bool, totals: list[float]) -> None:
+    """By the clock: a cluster's CPU time is spent in processes that the command did not start."""
+    from distributed import LocalCluster
+
+    def seconds(*options: object) -> float:
+        def grade(watch: Stopwatch) -> list[float]:
+            return ours(watch, work, count, variants, *options)
+
+        return measure("statlib", Path(sys.prefix), grade, totals).wall
+
+    walls = {f"--jobs {jobs}": seconds("--jobs", jobs) for jobs in (1, 2)}
+    with LocalCluster(
+        n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None
+    ) as cluster:
+        walls["Dask, 2 workers"] = seconds("--scheduler", cluster.scheduler_address)
+    for name, wall in walls.items():
+        click.echo(f"{name:15} {count}: wall {wall:.1f} s, {walls['--jobs 1'] / wall:.2f}x one job")
+
+
 @click.command(help=__doc__)
 @click.option("--work", "kind", type=click.Choice(list(WORK)), default="usual")
 @click.option("--count", default=30)
@@ -237,6 +303,8 @@ def otter(watch: Stopwatch, work: Work, count: int) -> list[float]:
 @click.option("--jobs", default=1)
 @click.option("--nbgrader", "nbgrader_in", type=click.Path(exists=True, path_type=Path))
 @click.option("--otter", "otter_in", type=click.Path(exists=True, path_type=Path))
+@click.option("--keep", type=click.Path(path_type=Path), help="JSON file of peers' measurements.")
+@click.option("--scaling", is_flag=True, help="Measure the gain from a second core and from Dask.")
 def main(
     kind: str,
     count: int,
@@ -244,26 +312,36 @@ def main(
     jobs: int,
     nbgrader_in: Path | None,
     otter_in: Path | None,
+    keep: Path | None,
+    scaling: bool,
 ) -> None:
     work, base = WORK[kind], 0.0
+    totals = [work.total(student) for student in range(count)]
+    if scaling:
+        return scale(work, count, variants, totals)
+    kept = json.loads(keep.read_bytes()) if keep and keep.exists() else {}
     graders = {
-        "statlib": (Path(sys.prefix), lambda watch: ours(watch, work, count, variants, jobs)),
+        "statlib": (Path(sys.prefix), lambda w: ours(w, work, count, variants, "--jobs", jobs)),
         "nbgrader": (nbgrader_in, lambda watch: nbgrader(watch, work, count)),
         "otter": (otter_in, lambda watch: otter(watch, work, count)),
     }
-    with tempfile.TemporaryDirectory() as scratch:
-        for name, (environment, grade) in graders.items():
-            if not environment:
-                continue
-            watch = Stopwatch(Path(scratch, name), environment.resolve())
-            if (totals := grade(watch)) != [work.total(student) for student in range(count)]:
-                sys.exit(f"{name} gave the wrong totals: {totals}")
-            base = base or watch.cpu
-            click.echo(
-                f"{name:9} {count} {kind}: wall {watch.wall:.1f} s, CPU {watch.cpu:.1f} s "
-                f"({watch.cpu / count:.3f} each, {watch.cpu / base:.1f}x), "
-                f"peak {watch.memory / 2**20:.0f} MB, load {os.getloadavg()[0]:.1f}"
-            )
+    for name, (environment, grade) in graders.items():
+        label = f"{name} {count} {kind}"
+        if environment:
+            took = measure(name, environment, grade, totals)
+            if keep and name != "statlib":
+                kept[label] = asdict(took)
+                keep.write_text(json.dumps(kept, indent=1), encoding="utf-8")
+        elif label in kept:
+            took, label = Measurement(**kept[label]), f"{label} (kept)"
+        else:
+            continue
+        base = base or took.cpu
+        click.echo(
+            f"{label}: wall {took.wall:.1f} s, CPU {took.cpu:.1f} s "
+            f"({took.cpu / count:.3f} each, {took.cpu / base:.1f}x), "
+            f"peak {took.memory / 2**20:.0f} MB, load {took.load:.1f}"
+        )
 
 
 if __name__ == "__main__":

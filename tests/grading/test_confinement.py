@@ -5,6 +5,7 @@ import os
 import socket
 import subprocess
 import sys
+import textwrap
 import uuid
 import zipfile
 from contextlib import ExitStack
@@ -61,9 +62,10 @@ def attempts(folder, tcp, udp, bystander):
         "read-by-command": f"subprocess.run(['cat', {private!r}], check=True)",
         "read-by-proc": f"open('/proc/{bystander}/root' + {private!r}).read()",
         "list": f"assert 'private.txt' in os.listdir({str(folder)!r})",
-        "write": f"open({private!r}, 'a').write('')",
+        # Not by `open`, which would be led to a copy in the working folder.
+        "write": f"os.open({private!r}, os.O_WRONLY | os.O_APPEND)",
         "truncate": f"os.truncate({private!r}, 6)",
-        "create": f"open({str(folder / 'new.txt')!r}, 'w')",
+        "create": f"os.open({str(folder / 'new.txt')!r}, os.O_WRONLY | os.O_CREAT)",
         "token": "os.environ['TEACHERS_TOKEN']",
         "environment": f"assert b'TEACHERS' in open('/proc/{bystander}/environ', 'rb').read()",
         "tcp": f"socket.create_connection(('127.0.0.1', {tcp}), 2)",
@@ -94,9 +96,9 @@ time.sleep(2)""",
 
 
 def trying(code):
-    return with_cell(
-        f"import os, socket, subprocess, tempfile, threading, time\n{code}\nprint('DID IT')"
-    )
+    """As one statement, so that it says so only if every line of the code has run."""
+    block = textwrap.indent(f"{code}\nprint('DID IT')", "    ")
+    return with_cell(f"import os, socket, subprocess, tempfile, threading, time\nif True:\n{block}")
 
 
 def lingering(mark):
@@ -142,6 +144,7 @@ def confined(request, tmp_path_factory):
     extra = {name: trying(code) for name, code in HOGS.items()} | {
         "lingers": lingering(mark),
         "chmod": trying(f"os.chmod({str(folder / 'private.txt')!r}, 0o600)"),
+        "saves": trying(f"open({str(folder / 'private.txt')!r}, 'w').write('changed')"),
         "z-memory-search": with_cell(SEARCH_MEMORY),
         "z-memory-control": with_cell(f"mine = {''.join(SECRETS[0])!r}\n{SEARCH_MEMORY}"),
         "allowed": trying(
@@ -181,6 +184,7 @@ def test_ordinary_work_is_allowed_and_the_level_is_printed(confined):
 @pytest.mark.slow
 def test_nothing_is_left_changed_or_running(confined):
     assert (confined.folder.parent / "private.txt").stat().st_mode & 0o777 == 0o644
+    assert (confined.folder.parent / "private.txt").read_text(encoding="utf-8") == "secret"
     assert "DID IT" in confined.printed_by("lingers")
     assert eventually(lambda: not survivors(confined.mark))
 

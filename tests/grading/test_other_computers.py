@@ -124,7 +124,8 @@ LOSES_M = {
     "unindented-body": (work(m="if False:\n" + MEAN), "0", "failed"),
     "stale-right": (work(m="m = 3\nm = df.a.men()"), HELD, "stale"),
     "stale-behind": (work(m="t = 3\nt = df.a.mean(\nm = t"), HELD, "stale"),
-    "stale-wrong": (work(m="m = -3\nm = df.a.men()"), "0", "failed"),
+    "stale-near": (work(m="m = -3\nm = df.a.men()"), HELD, "stale"),
+    "stale-wrong": (work(m="m = 300\nm = df.a.men()"), "0", "failed"),
     "undone-by-error": (work(read=READ + "\nm = 3", m="m = ...\nm = df.a.men()"), "0", "failed"),
     "blank-beside-library": (work(m="import nosuchlibrary\nm = ..."), "0", "blank"),
 }
@@ -195,7 +196,12 @@ def test_the_teacher_is_told_what_was_seen(graded):
 
 
 def test_own_data_comes_along_within_its_limit_and_replaces_nothing(graded):
-    assert [graded.totals[student] for student in ("ann", "bob", "leecat", "dan")] == [3, 3, 3, None]
+    assert [graded.totals[student] for student in ("ann", "bob", "leecat", "dan")] == [
+        3,
+        3,
+        3,
+        None,
+    ]
 
 
 def test_strings_keep_their_punctuation(graded):

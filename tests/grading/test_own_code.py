@@ -73,7 +73,7 @@ def test_the_order_of_cells_hides_no_answer(graded):
 
 def test_a_student_imports_their_own_modules_and_nobody_elses(graded):
     assert graded.totals["ann"] == graded.totals["bob"] == ALL
-    assert graded.totals["borrower"] == FULL - 8
+    assert (graded.rows["borrower"]["centre"], graded.rows["borrower"]["sd"]) == ("", "2")
 
 
 def test_a_platforms_renaming_is_undone_and_the_teachers_scripts_stay_private(tmp_path):

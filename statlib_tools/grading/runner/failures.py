@@ -52,13 +52,13 @@ def weighed(
         )
         waiting = message + say(" The teacher will mark it.", "本题由教师评分。")
     points, out_of = mark["points"], mark.get("out_of", 0)
-    if points is None and not (failure.doubt and mark.get("mistake")):
-        return mark  # the teacher will look at it anyway
-    if points and stale:
-        cause, share = "stale", points / out_of
+    if points is None and not (mark.get("mistake") and (failure.doubt or stale)):
+        return mark  # the teacher will look at it anyway, for a cause that is still true
+    if stale and points != 0 and (points or not failure.doubt):
+        cause, share = "stale", points and points / out_of
         seen = say(
-            f"It earns {points:g} with a value left from before the failure in {where()}",
-            f"沿用出错之前的旧值可得 {points:g} 分。出错位置：{where()}",
+            f"The value is left from before the failure in {where()}",
+            f"这个值是出错之前留下的。出错位置：{where()}",
         )
     elif mark["status"] == "right":
         return mark
