@@ -318,7 +318,8 @@ def main(
     work, base = WORK[kind], 0.0
     totals = [work.total(student) for student in range(count)]
     if scaling:
-        return scale(work, count, variants, totals)
+        scale(work, count, variants, totals)
+        return
     kept = json.loads(keep.read_bytes()) if keep and keep.exists() else {}
     graders = {
         "statlib": (Path(sys.prefix), lambda w: ours(w, work, count, variants, "--jobs", jobs)),
