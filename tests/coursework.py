@@ -7,7 +7,8 @@ import nbformat
 from statlib.course.answers.capture import request_for
 from statlib.course.notebook.cells import execute
 from statlib.course.practice.browser import run_student
-from statlib.course.solution.follow_through import mark_all
+from statlib.course.solution.follow_through import rerun_here
+from statlib.course.solution.review import mark_all
 from statlib.course.solution.runs import solve
 
 SETUP = """import numpy as np
@@ -40,9 +41,11 @@ def graded(teacher, student, who="s1"):
     teacher = [SETUP, *teacher]
     solution = over_the_wire(solve(teacher, who))
     *before, last = SETUP, *student
-    answers, _, error = run_student(over_the_wire(request_for(solution)), before, last)
+    answers, pages, error = run_student(over_the_wire(request_for(solution)), before, last)
     assert error is None
-    return mark_all(solution, over_the_wire(answers), teacher)
+    return mark_all(
+        solution["keys"], over_the_wire(answers), teacher, over_the_wire(pages), rerun_here(who)
+    )
 
 
 def judged(right, given, arguments="", before=""):

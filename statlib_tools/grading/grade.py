@@ -154,7 +154,8 @@ class Batch:
         hidden = [str(path) for path in [*self._private(), *folders]]
         libraries = [name for name, count in wanted.items() if count >= 3]
         settings = Settings(self.options.levels, self.options.limits, hidden, libraries)
-        return Plan(self.source.code, self.source.files, settings)
+        prose = notebooks.sources(self.source.cells, "markdown")
+        return Plan(self.source.code, self.source.files, settings, prose)
 
     def _solve(self) -> Solution:
         """Start the workers, prove that the solution runs, and say how it is confined."""

@@ -32,6 +32,7 @@ class Saved(TypedDict):
 
     error: CellError
     uploaded: list[str]  # the files that were chosen in Colab's dialogue
+    shown: NotRequired[str]  # the start of what it printed or displayed
 
 
 class Damage(TypedDict):

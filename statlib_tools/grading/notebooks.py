@@ -11,6 +11,7 @@ from statlib_tools.grading.messages import Cell, CellError, Saved, Step
 
 MOST_CELLS = 2000
 MOST_TEXT = 5_000_000  # characters of code and prose; outputs do not count
+MOST_SHOWN = 5_000  # characters of a cell's saved outputs
 PICTURES = ("image/png", "image/jpeg", "image/gif", "image/webp")
 PASTED = re.compile(r"data:(image/\w+);base64,([A-Za-z0-9+/=]+)")
 PICTURE_TAG = re.compile(r"""<img\b[^<>]{0,300}?src=["'](attachment:[^"'<>]+)["'][^<>]{0,300}>""")
@@ -94,10 +95,22 @@ def saved_in(cell: dict[str, Any]) -> Saved | None:
                 error = {"type": str(output["ename"])[:200], "text": str(output["evalue"])[:1000]}
             uploaded += UPLOADED.findall("".join(output.get("text", "")))
         if outputs or cell.get("execution_count") or "executionInfo" in cell.get("metadata", {}):
-            return {"error": error, "uploaded": uploaded[:100]}
+            return {"error": error, "uploaded": uploaded[:100], "shown": _shown(outputs)}
     except (LookupError, TypeError, AttributeError):
         pass  # outputs are not needed, so damaged ones cost nothing
     return None
+
+
+def _shown(outputs: list[dict[str, Any]]) -> str:
+    """The text of these outputs, without our own verdicts and hints."""
+    texts = []
+    for output in outputs:
+        data = output.get("data", {})
+        if "text/markdown" not in data and "statlib-verdict" not in "".join(
+            data.get("text/html", "")
+        ):
+            texts.append("".join(output.get("text") or data.get("text/plain", "")))
+    return "\n".join(texts)[:MOST_SHOWN]
 
 
 def as_handed_in(cell: Cell) -> Cell:

@@ -137,8 +137,8 @@ def test_a_wrong_answer_is_diagnosed(right, given, mistake, words):
         ("0.0012345", "digits=2", "0.0012", "0.0013"),
         ("2.718", "decimals=1", "2.7", "2.8"),
         ("2e-12", "atol=0", "2e-12", "0"),
-        ("0.948", "target=0.95, se=0.005", "0.968", "0.972"),
-        ("0.95", "se=0.005", "0.977", "0.98"),
+        ("0.948", "target=0.95, se=0.005", "np.random.uniform(0.968, 0.969)", "0.972"),
+        ("0.95", "se=0.005", "np.random.uniform(0.976, 0.977)", "0.98"),
         ("['a', 'c']", "choices='abc'", "'C，a'", "['a', 'b', 'c']"),
         ("'b'", "choices='abc'", "'(B)'", "'abc'"),
         ("'do not reject'", "choices=['reject', 'do not reject']", "'Do not reject'", "'reject'"),
@@ -194,23 +194,6 @@ def test_functions(given, mistake, words):
     outcome = judged("lambda v: v - v.mean()", given, arguments, "from sys import exit")
     assert outcome.mistake == mistake
     assert words in outcome.message
-
-
-@pytest.mark.parametrize(
-    ("cells", "caught"),
-    [
-        (["b = np.linalg.inv(A) @ y"], True),
-        (["from numpy.linalg import inv as f", "B = f(A)", "b = B @ y"], True),
-        (["def f(): return g(A) @ y", "def g(A): return np.linalg.inv(A)", "b = f()"], True),
-        (["b = np.linalg.inv(A) @ y", "b = y / 2"], False),
-        (["b = y / 2\nprint(np.allclose(b, np.linalg.inv(A) @ y))  # inv"], False),
-        (["def inv(A): return A / 4", "b = inv(A) @ y"], False),
-    ],
-)
-def test_forbidden_calls_are_followed_to_the_answer(cells, caught):
-    data = "A = np.linalg.inv(np.eye(2) / 2); y = np.ones(2)"
-    teacher = [data, 'b = y / A[0, 0]\nhw.question("b", forbid=["np.linalg.inv"])']
-    assert graded(teacher, [data, *cells])["b"].mistake == ("forbidden" if caught else None)
 
 
 @pytest.mark.slow
@@ -282,7 +265,7 @@ JSON = st.recursive(
     max_leaves=5,
 )
 KINDS = ["number", "array", "table", "list", "set", "text", "truth", "function", "other"]
-FIELDS = ["value", "values", "shape", "fields", "items", "outputs", "labels", "forbidden", "as"]
+FIELDS = ["value", "values", "shape", "fields", "items", "outputs", "labels", "as"]
 
 
 @quick

@@ -76,7 +76,8 @@ CHAIN = [
     ("work", "points"),
     [
         ("s = 3; se = 1.5; ends = [1, 7]; width = 8; top = 9", [0, 1, 1, 1, 1]),
-        ("s = 3; se = 1; ends = [2, 6]; width = 6; top = 8", [0, 0, 1, 1, 0]),
+        ("s = 3; se = 2.5; ends = [-1, 9]; width = 12; top = 8", [0, 0, 1, 1, 0]),
+        ("s = 3; se = 1; ends = [2, 6]; width = 6; top = 8", [0, 0, None, 1, 0]),
         ("s = 3; se = 1.5; ends = [1, 8]; width = 8; top = 9", [0, 1, 0, 1, 1]),
         ("s = np.nan; se = np.nan; ends = [se, se]; width = se; top = 9", [0, 0, 0, 0, 1]),
         ("s = 'three'; se = 1.5; top = 9", [0, 0, 0, 0, 1]),
@@ -100,7 +101,9 @@ print(*sys.modules)"""
     assert not heavy & set(loaded)
 
 
-@pytest.mark.parametrize(("arguments", "own"), [("digits=2", 3.1), ("se=0.02", 3.2)])
+@pytest.mark.parametrize(
+    ("arguments", "own"), [("digits=2", "3.1"), ("se=0.02", "np.random.uniform(3.19, 3.2)")]
+)
 def test_work_done_with_an_accepted_value_is_right(arguments, own):
     teacher = [f'r = np.pi\nhw.question("r", {arguments})', 'area = r * r\nhw.question("area")']
     marks = graded(teacher, [f"r = {own}; area = r * r"])

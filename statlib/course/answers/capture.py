@@ -2,18 +2,17 @@
 
 import dis
 import json
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 from statlib.course.answers.records import BLANK, Answer, Asked, Request, Solution, Value
 from statlib.course.answers.values import MAX_ANSWER_BYTES, decode, encode
-from statlib.course.notebook.forbidden import forbidden_uses
 
 
 def request_for(solution: Solution) -> Request:
     """What a student's process needs to know of the solution."""
     questions = {
-        name: Asked(name=name, kind=key["kind"], inputs=key["inputs"], forbid=key["forbid"])
+        name: Asked(name=name, kind=key["kind"], inputs=key["inputs"])
         for name, key in solution["keys"].items()
     }
     return {
@@ -21,20 +20,13 @@ def request_for(solution: Solution) -> Request:
         "variants": solution["variants"],
         "student": solution["student"],
         "questions": questions,
+        "simulates": any(key["se"] is not None for key in solution["keys"].values()),
     }
 
 
-def take(
-    question: Asked,
-    namespace: Mapping[str, Any],
-    history: Iterable[str] = (),
-    others: Collection[str] = (),
-) -> Answer:
+def take(question: Asked, namespace: Mapping[str, Any]) -> Answer:
     """The answer to a question, as JSON."""
-    answer = capture(namespace.get(question["name"]), question["kind"], question["inputs"])
-    if question["forbid"] and answer["type"] != "blank":
-        answer["forbidden"] = forbidden_uses(question["name"], history, question["forbid"], others)
-    return answer
+    return capture(namespace.get(question["name"]), question["kind"], question["inputs"])
 
 
 def capture(value: Any, kind: str, inputs: Iterable[list[Value]] = ()) -> Answer:

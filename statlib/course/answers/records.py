@@ -40,7 +40,7 @@ class Value(_Contained, total=False):
     too_large: bool  # "other"
     # Only the answer to a question has the rest.
     returns_nothing: bool  # "blank": it is a function, but has no result yet
-    forbidden: list[list[str]]  # each forbidden name behind it, with the statement that uses it
+    empty: bool  # "figure": nothing is drawn in it
     returned: dict[str, "Value"]  # "function": its result for each later call of the solution
 
 
@@ -81,7 +81,6 @@ class Asked(TypedDict):
     name: str
     kind: str  # the type of the expected value, or "word", "choice", "function", ...
     inputs: list[list[Value]]  # for a function, the arguments of each trial
-    forbid: list[str]
 
 
 class Rules(TypedDict):
@@ -114,8 +113,10 @@ class Key(Asked, Rules):
     expected: Value
     also: NotRequired[list[Value]]  # other right answers
     check: NotRequired[str]  # of an "open" question: a `marking.open_answers.Check`
+    exact: NotRequired[bool]  # the solution works out its `target`, so students may too
     choices: list[str]
-    allowed: list[list[str]]  # forbidden uses that the solution makes too, as in preparing data
+    forbid: list[str]
+    allowed: list[list[str]]  # the forbidden names that the handout uses, each with its line
     hints: list[str]
     mistakes: list[KnownMistake]
     practice: bool
@@ -145,6 +146,20 @@ class Request(Variant):
 
     questions: dict[str, Asked]
     pictures: NotRequired[bool]  # whether figures are drawn for the teacher; by default they are
+    simulates: NotRequired[bool]  # whether some answer is to come from random numbers
+
+
+class Page(TypedDict, total=False):
+    """One cell of a student's notebook, as far as it bears on where an answer is and came from."""
+
+    code: str
+    printed: str  # in this run, or in the saved outputs
+    prompt: bool  # it is Markdown of the teacher's
+    prose: str  # the student's own Markdown
+    # The student's process reports the rest.
+    variables: list[tuple[str, Value]]  # those that the cell set, if some answer is lacking
+    generators: list[str]  # those that it set to a source of random numbers
+    drew: bool  # it drew from a shared source, such as `np.random`
 
 
 class Declared(TypedDict):

@@ -191,7 +191,8 @@ def with_picture(artist: Any) -> Value:
         return {"type": "error", "message": f"{type(error).__name__}: {error}"[:300]}
     if picture.tell() > 0.7 * MAX_ANSWER_BYTES:
         return {"type": "other", "what": "Figure", "too_large": True}
-    return {"type": "figure", "png": base64.b64encode(picture.getvalue()).decode()}
+    drawn: Value = {"type": "figure", "png": base64.b64encode(picture.getvalue()).decode()}
+    return drawn if any(axes.has_data() for axes in figure.axes) else drawn | {"empty": True}
 
 
 def as_array(value: Value) -> np.ndarray:

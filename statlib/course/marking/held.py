@@ -36,6 +36,15 @@ def title(cause: str | None) -> str:
         "leap": say("A true derivation that skips steps", "推导成立，但有跳步"),
         "unproved": say("Could not be checked automatically", "无法自动判定"),
         # How the answer was reached.
+        "other-name": say("The right value, under another name", "值正确，但变量名不符"),
+        "printed": say("The right value, only printed", "值正确，但只是输出，没有存入变量"),
+        "in-markdown": say("Answered in the text", "答案写在文字里"),
+        "reused-name": say("Set only in another exercise", "只在另一道题中赋过值"),
+        "forbidden": say("May use a forbidden function", "可能用了不允许使用的函数"),
+        "not-simulated": say("Not the result of a simulation", "不是模拟得到的结果"),
+        "consistent": say("A choice that fits an earlier slip", "所选结论与前面算错的值一致"),
+        "odd-start": say("Follows from a far-fetched value", "由前面一个不合理的值推出"),
+        "not-carried": say("Built on an earlier slip", "用到了前面有误的值，无法自动续算"),
         # Running the notebook.
         "ran-for-student": say("Ran for the student, but fails here", "学生能运行，批改时却出错"),
         "not-here": say("Needs a library or file that is not here", "缺少所需的库或文件"),

@@ -39,10 +39,6 @@ def _mark(key: Key, answer: Answer) -> Mark:
         return Mark(None, out_of, "pending", message)
     if answer["type"] == "blank":
         return Mark(0.0, out_of, "wrong", unanswered(key["name"], answer), "blank")
-    if banned := [use[0] for use in answer.get("forbidden", []) if use not in key["allowed"]]:
-        name = str(banned[0])[:60]
-        message = say(f"This question must be done without `{name}`.", f"本题不能使用 `{name}`。")
-        return Mark(0.0, out_of, "wrong", message, "forbidden")
     return _compared(key, answer)
 
 

@@ -120,12 +120,12 @@ def declared_files(cells: Sequence[str]) -> list[str]:
     return [files] if isinstance(files, str) else list(files)
 
 
-def segment(source: str, node: ast.expr) -> str:
+def segment(source: str, node: ast.expr | ast.stmt) -> str:
     data = source.encode()
     return data[_span(data, node)].decode(errors="replace")
 
 
-def rewrite(source: str, edits: Sequence[tuple[ast.expr, str]]) -> str:
+def rewrite(source: str, edits: Sequence[tuple[ast.expr | ast.stmt, str]]) -> str:
     """The source with each node replaced by new text. The nodes must not overlap."""
     data = source.encode()
     for node, text in sorted(edits, key=lambda e: (e[0].lineno, e[0].col_offset), reverse=True):
@@ -134,7 +134,7 @@ def rewrite(source: str, edits: Sequence[tuple[ast.expr, str]]) -> str:
     return data.decode()
 
 
-def _span(data: bytes, node: ast.expr) -> slice:
+def _span(data: bytes, node: ast.expr | ast.stmt) -> slice:
     """Where a node stands in the UTF-8 bytes of its source, in which `ast` counts columns."""
     assert node.end_lineno is not None and node.end_col_offset is not None
     lengths = [len(line) for line in data.splitlines(keepends=True)]

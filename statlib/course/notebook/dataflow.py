@@ -2,6 +2,7 @@
 
 import ast
 from collections.abc import Sequence
+from functools import lru_cache
 
 from statlib.course.notebook.cells import question_calls, statements
 
@@ -36,6 +37,11 @@ def builds_on(cells: Sequence[str]) -> dict[str, set[str]]:
     >>> builds_on(["a = 1", "b = a + 1; c = 2 * b; hw.question('c')"])["c"] == {"a", "b"}
     True
     """
+    return _builds_on(tuple(cells))
+
+
+@lru_cache(maxsize=32)
+def _builds_on(cells: tuple[str, ...]) -> dict[str, set[str]]:
     return {
         name: sources_of(cells[:count]).get(name, set()) - {name}
         for count, cell in enumerate(cells, 1)

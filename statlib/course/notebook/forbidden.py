@@ -1,65 +1,120 @@
-"""Which forbidden calls an answer was computed with.
-
-We follow the answer back through the statements that made it, so checking one's work with the
-forbidden function costs nothing, while renaming it or wrapping it in a helper does not help.
-This reads the code as written: it is a rule of the exercise, not a security barrier.
-"""
+"""Lines that may break a question's `forbid`. Whether they do is for the teacher to say."""
 
 import ast
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterator, Sequence
+from typing import NamedTuple
 
-from statlib.course.notebook.cells import statements
-from statlib.course.notebook.dataflow import names_bound, names_read
+from statlib.course.notebook.cells import called_name, statements
+from statlib.course.notebook.markers import split
+from statlib.course.notebook.work import Line, Work, is_import, is_question
 
-Use = tuple[str, str]  # the forbidden name, and the statement that mentions it
+BY_NAME = ("agg", "aggregate", "apply", "transform", "getattr")  # they call what a string names
+READY_MADE = ("statsmodels", "sklearn")  # they offer the same methods under other names
 
 
-def forbidden_uses(
-    answer: str, history: Iterable[str], forbid: Collection[str], others: Collection[str] = ()
-) -> list[list[str]]:
-    """The uses behind the variable `answer`; `others` are answers that are judged on their own.
+class Use(NamedTuple):
+    word: str  # the function
+    text: str  # the line that mentions it
+    checks: bool  # the line is an `assert` or a `print`
 
-    >>> forbidden_uses("b", ["from numpy.linalg import inv as f", "b = f(A) @ y"], ["inv"])
-    [['inv', 'from numpy.linalg import inv as f']]
+
+def handout_uses(teacher: Sequence[str], forbid: Collection[str]) -> list[list[str]]:
+    """The uses outside the solution blocks, as in preparing the data."""
+    public = [
+        "\n".join(_filled(piece.text) if piece.secret else piece.text for piece in split(cell))
+        for cell in teacher
+    ]
+    nodes = [node for cell in public for node in statements(cell) if not is_question(node)]
+    return [[use.word, use.text] for use in _uses(nodes, nodes, forbid, READY_MADE)]
+
+
+def _filled(block: str) -> str:
+    return block[: len(block) - len(block.lstrip())] + "pass"
+
+
+def forbidden_uses(work: Work, name: str, forbid: Collection[str], given: set[str]) -> list[Use]:
+    """The uses in a question's exercise, and in what its lines name from elsewhere.
+
+    `given` are the other answers that it may build on, which are judged on their own.
+
+    >>> work = Work(["from numpy.linalg import inv as f", "b = f(A) @ y"], [], [])
+    >>> forbidden_uses(work, "b", ["inv"], set())
+    [Use(word='inv', text='b = f(A) @ y', checks=False)]
     """
-    banned = {name.rpartition(".")[2] for name in forbid}
-    uses: dict[str, set[Use]] = {}
-    looks_up: dict[str, set[str]] = {}  # a function reads its globals when it is called
-
-    def behind(names: set[str]) -> set[Use]:
-        reached: set[str] = set()
-        while names := {n for n in names - reached if n == answer or n not in others}:
-            reached |= names
-            names = {later for name in names for later in looks_up.get(name, ())}
-        return {use for name in reached for use in uses.get(name, ())}
-
-    for statement in (s for cell in history for s in statements(cell)):
-        if isinstance(statement, ast.Import | ast.ImportFrom):
-            for alias in statement.names:
-                found = {(alias.name, ast.unparse(statement))} if alias.name in banned else set()
-                uses.update(dict.fromkeys(names_bound(alias), found))
-            continue
-        read = names_read(statement)
-        found = {(name, ast.unparse(statement)) for name in _mentions(statement, uses) & banned}
-        if isinstance(statement, ast.FunctionDef):
-            local = {n.arg for n in ast.walk(statement) if isinstance(n, ast.arg)}
-            local |= {name for line in statement.body for name in names_bound(line)}
-            uses[statement.name], looks_up[statement.name] = found, read - local
-            continue
-        found |= behind(read)
-        for name in names_bound(statement):
-            uses[name] = found
-            looks_up.pop(name, None)
-    return sorted(map(list, behind({answer})))
+    here, behind = work.exercise(name), work.behind(name, given)
+    others = [other for other in work.exercises if other != name and work.exercise(other) & here]
+    theirs = {id(line.node) for other in others for line in work.behind(other)}
+    lines = [line for line in behind if line.cell in here or _defines(line)]
+    lines += [x for x in work.before_answer(name) if x.cell in here and id(x.node) not in theirs]
+    # A helper may be called as `tools.fit(...)`, from a file of the student's own.
+    modules = {alias for line in work.lines if is_import(line.node) for alias in line.sets}
+    called = {
+        node.attr
+        for line in lines
+        for node in ast.walk(line.node)
+        if isinstance(node, ast.Attribute) and getattr(node.value, "id", "") in modules
+    }
+    files = {i for i, source in enumerate(work.code) if source.startswith("%%writefile")}
+    helpers = called & {word for line in work.lines if line.cell in files for word in line.sets}
+    lines += [line for word in sorted(helpers) for line in work.behind(word) if line.cell in files]
+    foreign = [library for library in READY_MADE if library not in "".join(work.teacher)]
+    nodes = [line.node for line in work.lines]
+    return list(dict.fromkeys(_uses([line.node for line in lines], nodes, forbid, foreign)))
 
 
-def _mentions(statement: ast.stmt, defined: Collection[str]) -> set[str]:
-    """Library names in a statement. A function of the student's own may have any name."""
-    found = set()
-    for node in ast.walk(statement):
-        match node:
-            case ast.Attribute(attr=name) | ast.alias(name=name):
-                found.add(name)
-            case ast.Call(func=ast.Name(name)) if name not in defined:
-                found.add(name)
-    return found
+def _defines(line: Line) -> bool:
+    """Filling in one column of a table does not make every use of that table suspect."""
+    targets = getattr(line.node, "targets", [])
+    return not any(isinstance(target, ast.Subscript | ast.Attribute) for target in targets)
+
+
+def _uses(
+    nodes: list[ast.stmt], whole: list[ast.stmt], forbid: Collection[str], foreign: Collection[str]
+) -> Iterator[Use]:
+    """`whole` is the notebook, whose imports and definitions say what a name stands for."""
+    banned = {_folded(word.rpartition(".")[2]) for word in forbid}
+    imported: dict[str, list[str]] = {}
+    defined = set()
+    for part in (part for node in whole for part in ast.walk(node)):
+        match part:
+            case ast.Import(aliases) | ast.ImportFrom(_, aliases):
+                module = getattr(part, "module", None)
+                for alias in aliases:
+                    path = (f"{module}.{alias.name}" if module else alias.name).split(".")
+                    imported[alias.asname or alias.name.partition(".")[0]] = path
+            case ast.FunctionDef(word) | ast.ClassDef(word) | ast.arg(word):
+                defined.add(word)
+            case ast.Name(word, ast.Store()):
+                defined.add(word)
+
+    def words(part: ast.AST) -> list[str]:
+        match part:
+            case ast.Attribute(attr=word):
+                return [word]
+            case ast.Name(word, ast.Load()) if word in imported:
+                return [imported[word][0], imported[word][-1]]
+            case ast.Call(ast.Name(word)) if word not in defined and word not in BY_NAME:
+                return [word]
+            case ast.Call() if called_name(part) in BY_NAME:
+                inside = (n for given in (*part.args, *part.keywords) for n in ast.walk(given))
+                return [str(n.value) for n in inside if isinstance(n, ast.Constant)]
+        return []
+
+    for part, line in (found for node in nodes for found in _parts(node, node)):
+        for word in words(part):
+            if _folded(word) in banned or word in foreign:
+                text = ast.unparse(line).partition("\n")[0]
+                yield Use(word, text, text.startswith(("assert ", "print(")) and ":=" not in text)
+
+
+def _parts(node: ast.AST, line: ast.stmt) -> Iterator[tuple[ast.AST, ast.stmt]]:
+    """Each node, with the innermost statement that holds it."""
+    line = node if isinstance(node, ast.stmt) else line
+    yield node, line
+    for child in ast.iter_child_nodes(node):
+        yield from _parts(child, line)
+
+
+def _folded(word: str) -> str:
+    """Who forbids `ols` means `OLS` too, and who forbids `t_test` means `ttest`."""
+    return word.casefold().replace("_", "")

@@ -9,13 +9,15 @@ from functools import lru_cache
 from typing import Any, TypedDict
 
 from statlib.course.answers.capture import request_for
-from statlib.course.answers.records import Answer, Request, Solution
+from statlib.course.answers.records import Answer, Page, Request, Solution
+from statlib.course.answers.traces import DISPLAYED, lacks_value
 from statlib.course.handout.seal import unseal
 from statlib.course.notebook.cells import execute
 from statlib.course.practice.tutor import draw_id, in_practice, is_solved
 from statlib.course.practice.verdicts import verdict_html
-from statlib.course.solution.follow_through import mark_all
+from statlib.course.solution.follow_through import rerun_here
 from statlib.course.solution.recorder import AnswerRecorder
+from statlib.course.solution.review import mark_all
 from statlib.course.solution.runs import quietly, solve, without_show
 from statlib.text import say, speaking
 
@@ -43,10 +45,11 @@ def attempt(setup: str, sealed: str, code: str, draw: int = 0, language: str = "
     with speaking(language):
         cells = unseal(sealed)["cells"]
         solution = solution_for(sealed, draw, language)
-        answers, output, error = run_student(request_for(solution), [setup], code)
-        marks = {n: in_practice(m) for n, m in mark_all(solution, answers, cells).items()}
+        answers, pages, error = run_student(request_for(solution), [setup], code)
+        given = mark_all(solution["keys"], answers, cells, pages, rerun_here(solution["student"]))
+        marks = {name: in_practice(outcome) for name, outcome in given.items()}
         return {
-            "output": output,
+            "output": pages[-1]["printed"],
             "error": error,
             "solved": all(map(is_solved, marks.values())),
             "points": sum(m.points or 0 for m in marks.values()),
@@ -58,22 +61,28 @@ def attempt(setup: str, sealed: str, code: str, draw: int = 0, language: str = "
 
 def run_student(
     request: Request, setup: Sequence[str], code: str
-) -> tuple[dict[str, Answer], str, str | None]:
-    """The answers that `code` gives after the `setup` cells, what it prints, and how it fails."""
+) -> tuple[dict[str, Answer], list[Page], str | None]:
+    """The answers that `code` gives after the `setup` cells, each cell as a page, and its error."""
     namespace: dict[str, Any] = {"__name__": "__main__", "display": print}
     printed, error = _Limited(), None
     recorder = AnswerRecorder(request | {"pictures": False})
     with recorder, quietly(), redirect_stdout(printed), redirect_stderr(printed):
         for cell in setup:
-            recorder.history.append(cell)
             execute(cell, namespace)
-        recorder.history.append(code)
+            recorder.watcher.note(namespace)
         try:
             if (shown := execute(without_show(code), namespace, "<answer>")) is not None:
                 print(shown)
+                namespace[DISPLAYED] = shown
         except (Exception, SystemExit) as raised:
             error = _explain(raised)
-        return recorder.answers(namespace), printed.getvalue(), error
+        recorder.watcher.note(namespace)
+        answers, output = recorder.answers(namespace), printed.getvalue()
+        lacking = [n for n, asked in request["questions"].items() if lacks_value(asked, answers[n])]
+        traces = zip(recorder.traces(lacking), [*setup, code], strict=True)
+    pages = [page | Page(code=cell) for page, cell in traces]
+    pages[-1]["printed"] = output
+    return answers, pages, error
 
 
 class _Limited(io.StringIO):

@@ -1,7 +1,7 @@
 """What `Assignment` does in a notebook that a person is running: verdicts, hints and progress."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -10,13 +10,15 @@ import numpy as np
 from statlib.course.answers.capture import take
 from statlib.course.answers.records import Answer, Key, Mark, Question, Solution
 from statlib.course.handout.seal import Sealed, unseal
-from statlib.course.marking.mark import mark
 from statlib.course.practice.progress import load, show_progress
 from statlib.course.practice.remarks import show_form, show_key
+from statlib.course.practice.session import Session
 from statlib.course.practice.verdicts import show_mark, show_markdown, show_note
-from statlib.course.solution.follow_through import mark_all
+from statlib.course.solution.elsewhere import MISPLACED
+from statlib.course.solution.follow_through import rerun_here
 from statlib.course.solution.keys import listed, make_key
 from statlib.course.solution.recorder import TEACHER, Mode
+from statlib.course.solution.review import mark_all
 from statlib.course.solution.runs import solve
 from statlib.course.solution.variants import stream
 from statlib.text import say
@@ -53,6 +55,7 @@ class Tutor(Mode):
         self._sealed: dict[str, Sealed] = {}
         self._solutions: dict[tuple[str, ...], Solution] = {}
         self._answers: dict[str, Answer] = {}
+        self._session = Session()
         self._hints: dict[str, list[str]] = {}
         self._hints_given: Counter[str] = Counter()
 
@@ -83,9 +86,9 @@ class Tutor(Mode):
         return self._student or TEACHER
 
     def question(self, question: Question, namespace: Mapping[str, Any]) -> None:
-        name, history = question.name, namespace.get("_ih", ())
+        name = question.name
         if name in self._sealed:
-            self._give_verdict(name, namespace, history)
+            self._give_verdict(name, namespace)
             return
         self._hints[name] = listed(question.hints)
         if question.form is not None:
@@ -104,19 +107,19 @@ class Tutor(Mode):
             self._solutions[run] = solve(cells, student)
         return self._solutions[run]
 
-    def _give_verdict(
-        self, name: str, namespace: Mapping[str, Any], history: Sequence[str]
-    ) -> None:
+    def _give_verdict(self, name: str, namespace: Mapping[str, Any]) -> None:
         """Show the mark and, for each new wrong answer, one more hint."""
         key, entry = self._key(name), self._sealed[name]
-        answer = take(key, namespace, history, self._sealed)
+        answer = take(key, namespace)
         is_new = answer != self._answers.get(name)
         self._answers[name] = answer
-        outcome = mark(key, answer)
-        if outcome.status != "right" and "cells" in entry:
-            outcome = mark_all(self._solve(entry["cells"]), self._answers, entry["cells"])[name]
-        show_mark(name, in_practice(outcome))
-        stuck = outcome.status in ("wrong", "partial") and outcome.mistake != "blank"
+        cells = entry.get("cells", [])
+        keys = self._solve(cells)["keys"] if cells else {name: key}
+        pages = self._session.pages(key, answer, namespace)
+        rerun = rerun_here(self._whose_numbers())
+        outcome = in_practice(mark_all(keys, self._answers, cells, pages, rerun)[name])
+        show_mark(name, outcome)
+        stuck = outcome.status != "right" and outcome.mistake not in (None, "blank", *MISPLACED)
         if stuck and not (is_new and self._next_hint(name)) and "worked" in entry:
             call = f'`hw.hint("{name}")`'
             show_markdown(say(f"For more help, run {call}.", f"需要更多帮助，请运行 {call}。"))

@@ -1,70 +1,191 @@
-"""One slip is paid for once: later work that is right, given an earlier wrong answer, counts."""
+"""One slip is paid for once: later work that is right, given an earlier answer, counts."""
 
+import ast
 from collections.abc import Callable, Collection, Mapping, Sequence
-from typing import Final
+from dataclasses import replace
+from typing import Literal
 
-from statlib.course.answers.records import Answer, Asked, Mark, Solution
+import numpy as np
+
+from statlib.course.answers.records import Answer, Asked, Key, Mark, Solution
+from statlib.course.answers.traces import lacks_value
+from statlib.course.marking.held import held
 from statlib.course.marking.mark import mark
-from statlib.course.notebook.cells import AssignmentError, question_calls, statements
+from statlib.course.marking.readings import numbers_in
+from statlib.course.notebook.cells import (
+    AssignmentError,
+    asked_in,
+    question_calls,
+    rewrite,
+    segment,
+    statements,
+)
 from statlib.course.notebook.dataflow import builds_on, names_bound, sources_of
+from statlib.course.notebook.work import Work
+from statlib.course.solution.elsewhere import MISPLACED
 from statlib.course.solution.recorder import active
 from statlib.course.solution.runs import solve
 from statlib.text import say
 
-Rerun = Callable[[list[str], dict[str, Answer]], Solution | None]
+Rerun = Callable[[list[str], dict[str, Answer]], Solution]
+# What an earlier answer is worth: it was accepted, is a believable slip, is far-fetched, or is
+# a placeholder.
+Standing = Literal["accepted", "slip", "odd", "placeholder"]
 
-CARRIED = ("number", "array", "table", "list", "truth", "expression", "choice", "word")
-UNUSABLE = ("blank", "type", "shape", "size", "labels", "nan", "infinite", "unreadable")
-LOOSE: Final = ("digits", "decimals", "se", "atol")
-MAX_RERUNS = 6
+CARRIED = ("number", "array", "table", "list", "truth", "expression", "choice", "word", "open")
+GUESSED = ("choice", "truth", "word")  # one of a few options, which luck may give
+UNUSABLE = ("blank", "type", "shape", "size", "labels", "nan", "infinite", "unproved")
+MAX_RERUNS = 8
 
 
-def mark_all(
-    solution: Solution,
+def rerun_here(student: str) -> Rerun:
+    return lambda cells, answers: solve(cells, student, answers)
+
+
+def carried(
+    keys: Mapping[str, Key],
     answers: Mapping[str, Answer],
-    cells: Sequence[str],
-    rerun: Rerun | None = None,
+    marks: Mapping[str, Mark],
+    work: Work,
+    rerun: Rerun,
 ) -> dict[str, Mark]:
-    """Mark every question, with follow-through credit. `cells` is the teacher's code."""
-    keys = solution["keys"]
-    marks = {name: mark(key, answers.get(name)) for name, key in keys.items()}
-    lost = [name for name, given in marks.items() if is_slip(given.status, given.mistake)]
-    # A rounded or simulated value is right, yet later work done with it differs from ours.
-    inexact = [
-        name
-        for name, key in keys.items()
-        if marks[name].status == "right" and any(key[rule] is not None for rule in LOOSE)
+    """New marks for the answers that lost points only by building on earlier ones."""
+    lost = [name for name in keys if marks[name].status != "right"]
+    if not lost:
+        return {}
+    ours = builds_on(work.teacher)
+    later = [n for n in lost if is_slip(marks[n].status, marks[n].mistake)]
+    later = [n for n in later if marks[n].mistake not in MISPLACED]
+    theirs = {name: work.uses(name) - {name} for name in lost}
+    behind = {source for name in later for source in ours.get(name, set()) | theirs[name]}
+    standing = {
+        name: found
+        for name in keys
+        if name in behind and (found := _standing(keys[name], answers[name], marks[name], work))
+    }
+    usable = [
+        n for n in standing if standing[n] != "placeholder" and can_carry(keys[n], answers[n])
     ]
-    if not lost or len(lost + inexact) < 2:
-        return marks
-    sources = builds_on(cells)
-    reused = {source for name in lost for source in sources.get(name, ())}
-    slips = [n for n in lost + inexact if n in reused and can_carry(keys[n], answers[n])]
+    slips = {name: [slip for slip in usable if slip in ours.get(name, ())] for name in later}
     # A student may have reused all their earlier values, or worked some of them out again.
-    trials = [slips, *([slip] for slip in slips if len(slips) > 1)][:MAX_RERUNS]
-    for trial in trials:
-        later = [n for n in lost if marks[n].status != "right" and sources.get(n, set()) & {*trial}]
-        if not later:
-            continue
-        replace = {name: answers[name] for name in trial}
-        try:
-            changed = substituting(cells, trial)
-            again = (
-                rerun(changed, replace) if rerun else solve(changed, solution["student"], replace)
-            )
-        except AssignmentError:  # the solution cannot go on from this value
-            continue
-        for name in later:
-            if again and name in again["keys"]:
-                second = mark(again["keys"][name], answers[name])
-                if second.status == "right":
-                    marks[name] = _credit(second, [s for s in trial if s in sources[name]])
-    return marks
+    whole = [slip for slip in usable if any(slip in found for found in slips.values())]
+    singles = [[slip] for slip in whole if any(slip in s and s[1:] for s in slips.values())]
+    new: dict[str, Mark] = {}
+    settled: set[str] = set()
+    for trial in [whole, *singles][:MAX_RERUNS]:
+        asked = [name for name in later if name not in settled and {*slips[name]} & {*trial}]
+        again = _keys_given(work.teacher, {n: answers[n] for n in trial}, asked, rerun)
+        for name in asked:
+            used = {slip: standing[slip] for slip in slips[name] if slip in trial}
+            linked = bool(theirs[name] & used.keys())
+            if name not in again:
+                if linked or work.is_typed(name) and "odd" not in used.values():
+                    new.setdefault(name, _unfollowed(marks[name], used))
+            elif better := _judged(again[name], answers[name], marks[name], used, linked):
+                new[name] = better
+                settled |= {name} if better.status == "right" else set()
+    for name in lost:
+        # The solution goes another way, or the earlier answer was not there to be used.
+        apart = [n for n in theirs[name] - ours.get(name, set()) if standing.get(n) == "slip"]
+        waiting = [n for n in theirs[name] & {*lost} if marks[n].status == "pending"]
+        waiting = waiting if lacks_value(keys[name], answers[name]) else []
+        if marks[name].status == "wrong" and (unknown := waiting + apart * (name in later)):
+            new.setdefault(name, _unfollowed(marks[name], sorted(unknown)))
+    return new
 
 
 def is_slip(status: str, mistake: str | None) -> bool:
-    """Whether a mark is for an answer that lost points, yet that later work could use."""
-    return status in ("wrong", "partial") and mistake not in UNUSABLE
+    """Whether a mark is for an answer that falls short, yet that later work could use."""
+    return status != "right" and mistake is not None and mistake not in UNUSABLE
+
+
+def _standing(key: Key, answer: Answer, given: Mark, work: Work) -> Standing | None:
+    """None if there is nothing to carry: the answer is the solution's own, or is no value."""
+    ours, theirs = numbers_in(key["expected"]), numbers_in(answer)
+    if given.status == "right":
+        same = ours.shape == theirs.shape and np.allclose(ours, theirs, 1e-10, 0, equal_nan=True)
+        return None if same and key["kind"] != "open" or key["kind"] in GUESSED else "accepted"
+    if not is_slip(given.status, given.mistake) or answer["type"] == "blank":
+        return None
+    if key["kind"] in (*GUESSED, "function") or not (ours.size and theirs.size):
+        return "slip"
+    typed, size, true_size = work.is_typed(key["name"]), np.abs(theirs).max(), np.abs(ours).max()
+    if size == 0:
+        return "placeholder" if typed else "odd"
+    if not typed or given.status != "wrong":
+        return "slip"
+    if (np.abs(theirs) == 1).all():
+        return "odd"
+    # Small numbers, such as tail probabilities, are easily out by more than a factor of ten.
+    return "slip" if true_size / 10 <= size <= 10 * true_size or max(size, true_size) < 1 else "odd"
+
+
+def _keys_given(
+    cells: Sequence[str], earlier: dict[str, Answer], asked: list[str], rerun: Rerun
+) -> dict[str, Key]:
+    """The keys when the solution goes on from these answers; none if it cannot."""
+    needed = [index for index, cell in enumerate(cells) if {*asked_in(cell)} & {*asked}]
+    if not needed:
+        return {}
+    try:
+        return rerun(substituting(cells[: needed[-1] + 1], earlier), earlier)["keys"]
+    except AssignmentError:
+        return {}
+
+
+def _judged(
+    key: Key, answer: Answer, first: Mark, used: Mapping[str, Standing], linked: bool
+) -> Mark | None:
+    """The mark against a key made from the earlier answers `used`, if that is a better one.
+
+    The answer is `linked` if the student's own code computes it from one of them.
+    """
+    second, names = mark(key, answer), _listed(used)
+    gained = second.status == "right" or (second.points or 0) > (first.points or 0)
+    if not (gained or second.status == "pending" and first.status != "pending"):
+        return None
+    if gained and set(used.values()) == {"accepted"} and key["kind"] not in GUESSED:
+        return second
+    odd, guess = "odd" in used.values(), key["kind"] in GUESSED and not linked
+    numbers = numbers_in(answer)
+    filler = numbers.size > 0 and np.isin(numbers, (0, 1, -1)).all() and key["kind"] not in GUESSED
+    if odd and (guess or filler) or filler and not linked:
+        return None
+    seen = say(f"Follows from the student's own {names}", f"与学生自己求得的 {names} 一致")
+    given = say(f"Given your earlier value of {names}: ", f"按你前面求得的 {names} 来算：")
+    if odd or guess:
+        message = say(
+            f"This agrees with your earlier value of {names}. Check that value first.",
+            f"本题与你前面求得的 {names} 一致，请先检查该值。",
+        )
+        cause, share = ("odd-start", None) if odd else ("consistent", 1.0)
+        return held(cause, key["points"], message, seen=seen, share=share)
+    if second.status != "right":
+        seen += say(": ", "：") + second.seen if second.seen else ""
+        return replace(second, message=given + second.message, seen=seen)
+    message = say(
+        f"Right, given your earlier value of {names}.", f"按你前面求得的 {names} 来算，本题正确。"
+    )
+    return Mark(second.points, second.out_of, "right", message, "follow-through", seen=seen)
+
+
+def _unfollowed(first: Mark, earlier: Collection[str]) -> Mark:
+    if first.status == "pending":
+        return first
+    names = _listed(earlier)
+    message = say(
+        f"This builds on your {names}, so it cannot be judged until that is right.",
+        f"本题用到了你的 {names}，该值正确之后才能判定本题。",
+    )
+    seen = say(
+        f"Builds on the student's {names}, from which the solution could not be followed",
+        f"用到了学生自己的 {names}，而参考解答无法从该值继续算下去",
+    )
+    return held("not-carried", first.out_of, message, seen=seen)
+
+
+def _listed(names: Collection[str]) -> str:
+    return ", ".join(f"`{name}`" for name in names)
 
 
 def built_on_functions(
@@ -92,28 +213,28 @@ def can_carry(key: Asked, answer: Answer) -> bool:
     return key["kind"] in CARRIED or key["kind"] == "function" and "returned" in answer
 
 
-def _credit(second: Mark, slips: list[str]) -> Mark:
-    names = ", ".join(f"`{slip}`" for slip in slips)
-    message = say(
-        f"Right, given your earlier value of {names}.",
-        f"按你前面求得的 {names} 来算，本题正确。",
-    )
-    return Mark(second.points, second.out_of, "right", message, "follow-through")
-
-
 def substituting(cells: Sequence[str], names: Collection[str]) -> list[str]:
     """The cells, with each named answer swapped for the student's as soon as it is computed."""
-    last_set: dict[str, tuple[int, int]] = {}
-    places = []
-    for index, cell in enumerate(cells):
-        asked = {call.lineno: name for name, call in question_calls(cell) if name in names}
-        for statement in statements(cell):
-            end = statement.end_lineno or statement.lineno
-            last_set |= dict.fromkeys(names_bound(statement), (index, end))
-            if (name := asked.get(statement.lineno)) in last_set:
-                places.append((*last_set[name], name))
-    lines = [cell.split("\n") for cell in cells]
+    last_set: dict[str, tuple[int, ast.stmt]] = {}
+    hooks: dict[tuple[int, ast.stmt], list[str]] = {}
     hook = f"__import__('sys').modules[{active.__module__!r}].active().substitute"
-    for index, end, name in sorted(places, reverse=True):
-        lines[index].insert(end, f"{name} = {hook}({name!r}, {name})")
-    return ["\n".join(cell) for cell in lines]
+    for index, cell in enumerate(cells):
+        asked = {call: name for name, call in question_calls(cell) if name in names}
+        for statement in statements(cell):
+            for name in (asked[node] for node in ast.walk(statement) if node in asked):
+                if name in last_set:
+                    hooks.setdefault(last_set[name], []).append(
+                        f"{name} = {hook}({name!r}, {name})"
+                    )
+            last_set |= dict.fromkeys(names_bound(statement), (index, statement))
+
+    def hooked(cell: str, statement: ast.stmt, added: list[str]) -> str:
+        joint = "\n" if hasattr(statement, "body") or hasattr(statement, "cases") else "; "
+        return joint.join([segment(cell, statement), *added])
+
+    return [
+        rewrite(
+            cell, [(s, hooked(cell, s, added)) for (i, s), added in hooks.items() if i == index]
+        )
+        for index, cell in enumerate(cells)
+    ]

@@ -10,6 +10,7 @@ from statlib.course.answers.records import MANUAL, Key, KnownMistake, Question, 
 from statlib.course.answers.values import as_array, decode, encode
 from statlib.course.marking.mark import mark
 from statlib.course.marking.open_answers import Check
+from statlib.course.marking.readings import numbers_in
 from statlib.course.marking.tolerance import STANDARD_ERRORS
 from statlib.course.notebook.cells import AssignmentError
 from statlib.text import say
@@ -83,6 +84,8 @@ def make_key(question: Question, value: Any, rng: np.random.Generator) -> Key:
             _check_answer(question, right)
         if question.target is not None:
             key["expected"] = capture(question.target, kind, inputs)
+            digits = numbers_in(computed)  # a simulation may hit a round target by chance
+            key["exact"] = computed == key["expected"] and bool((digits != digits.round(8)).any())
         elif question.se is not None:  # two simulations differ by more than either from the truth
             key["se"] = encode(np.sqrt(2) * np.asarray(question.se))
         own = mark(key, computed)

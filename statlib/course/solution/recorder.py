@@ -3,7 +3,7 @@
 import inspect
 import json
 from abc import abstractmethod
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from typing import Any, Self
 
 import numpy as np
@@ -13,15 +13,18 @@ from statlib.course.answers.records import (
     Answer,
     Declared,
     Key,
+    Page,
     Question,
     Request,
     Solution,
     Value,
     Variant,
 )
-from statlib.course.answers.values import decode, encode, with_picture
+from statlib.course.answers.traces import Watcher
+from statlib.course.answers.values import as_array, decode, encode, with_picture
+from statlib.course.marking.readings import as_numbers, from_numbers
 from statlib.course.notebook.cells import AssignmentError
-from statlib.course.notebook.forbidden import forbidden_uses
+from statlib.course.notebook.forbidden import handout_uses
 from statlib.course.solution.keys import make_key, refusal
 from statlib.course.solution.variants import stream
 from statlib.text import say
@@ -57,7 +60,6 @@ class Recorder(Mode):
 
     def __init__(self, variant: Variant) -> None:
         self.variant = variant
-        self.history: list[str] = []  # the cells run so far, which the caller appends
 
     def __enter__(self) -> Self:
         _active.append(self)
@@ -83,6 +85,7 @@ class AnswerRecorder(Recorder):
         self.questions, self.pictures = request["questions"], request.get("pictures", True)
         self.declared: Declared | None = None
         self.taken: dict[str, Answer] = {}
+        self.watcher = Watcher()  # the caller shows it the variables after each cell
 
     def declare(self, name: str, variants: bool, files: list[str], student: str | None) -> None:
         self.declared = {"name": name[:200], "student": student and student[:200]}
@@ -94,7 +97,7 @@ class AnswerRecorder(Recorder):
                 self.taken[question.name] = answer
 
     def take(self, name: str, namespace: Mapping[str, Any]) -> Answer:
-        answer = take(self.questions[name], namespace, self.history, self.questions)
+        answer = take(self.questions[name], namespace)
         if answer["type"] == "figure" and self.pictures:
             return with_picture(namespace[name])
         return answer
@@ -103,6 +106,9 @@ class AnswerRecorder(Recorder):
         """Every answer: as it was at its call or, failing that, as it is now."""
         return {name: self.taken.get(name) or self.take(name, namespace) for name in self.questions}
 
+    def traces(self, lacking: Collection[str]) -> list[Page]:
+        return self.watcher.traces([self.questions[name] for name in lacking])
+
 
 class KeyRecorder(Recorder):
     """Makes the keys. `replace` holds a student's earlier answers, for follow-through credit."""
@@ -110,6 +116,7 @@ class KeyRecorder(Recorder):
     def __init__(self, student: str, replace: Mapping[str, Answer]) -> None:
         super().__init__({"name": "", "variants": False, "student": str(student)})
         self.replace = replace
+        self.history: list[str] = []  # the cells run so far, which the caller appends
         self.files: list[str] = []
         self.keys: dict[str, Key] = {}
         self.namespace: Mapping[str, Any] = {}  # as it was at the last question
@@ -129,11 +136,13 @@ class KeyRecorder(Recorder):
                 "this is a student's copy; use the notebook that holds the solution.",
                 "这是发给学生的副本，请使用含参考解答的笔记本。",
             )
+        if name in self.replace and name not in self._computed:
+            raise refusal(question, "its value could not be replaced.", "无法替换它的值。")
         value = self._computed.get(name, namespace.get(name))
         key = make_key(question, value, self.rng(f"inputs of {name}"))
         self.namespace = namespace
         if key["forbid"]:  # the data may have been prepared with a function that is forbidden
-            key["allowed"] = forbidden_uses(name, self.history, key["forbid"], self.keys)
+            key["allowed"] = handout_uses(self.history, key["forbid"])
         self.keys[name] = key
 
     def substitute(self, name: str, value: Any) -> Any:
@@ -181,6 +190,12 @@ class KeyRecorder(Recorder):
 def _like(answer: Answer, value: Any) -> Value:
     """A student's answer in the container that the solution's later lines expect."""
     own, like = encode(value), answer.copy()
+    alike = (answer["type"], answer.get("shape")) == (own["type"], own.get("shape"))
+    if own["type"] in ("number", "array") and not alike:
+        # Such as a number in quotes, or a column for a vector.
+        numbers = as_numbers(answer)
+        if numbers is not None and numbers.size == as_array(own).size:
+            like = from_numbers(numbers.reshape(as_array(own).shape))
     like["as"], like["rows_as"] = own.get("as", ""), own.get("rows_as", "list")
     if "labels" in own:
         like.setdefault("labels", own["labels"])

@@ -7,7 +7,7 @@ import os
 import sys
 
 from statlib.course import AssignmentError
-from statlib.course.answers.records import Answer, Request
+from statlib.course.answers.records import Answer, Page, Request
 from statlib.course.notebook.cells import statements
 from statlib.course.solution.recorder import AnswerRecorder
 from statlib.text import set_language
@@ -59,6 +59,7 @@ class Student:
     def __init__(self, shell: Shell, request: Request, seed: str, files: dict[str, str]) -> None:
         self.shell = shell
         self.recorder = AnswerRecorder(request).__enter__()
+        self.noted: list[int] = []  # the cells that the recorder's watcher has seen
         self.sent: dict[str, Answer] = {}
         self.fallout = Fallout(shell.user_ns)
         found = Files(files)
@@ -71,8 +72,6 @@ class Student:
     def cell(self, index: int, source: str, start: int, singly: bool, uploaded: list[str]) -> Reply:
         """Run a cell from statement `start`: to its end or a time-out or, `singly`, just that."""
         understood, self.colab.chosen = self.shell.repaired(source), uploaded
-        if not start:
-            self.recorder.history.append(understood)
         errors: list[tuple[int, CellError]] = []
         damage: dict[str, Damage | None] = {}
         reply: Reply = {"errors": errors, "damage": damage, "answers": {}}
@@ -96,6 +95,8 @@ class Student:
             return "more" not in reply
 
         step = self.shell.run_watched(understood, start, watcher)
+        self.recorder.watcher.note(self.shell.user_ns)
+        self.noted.append(index)
         if step["error"]:  # in drawing the cell's figures, say
             errors.append((number, step["error"]))
         if "more" in reply and number >= len(self._statements(understood)):
@@ -107,8 +108,6 @@ class Student:
     def skip(self, index: int, source: str, start: int) -> Reply:
         """Leave out a statement for which an earlier child had to be ended."""
         understood = self.shell.repaired(source)
-        if not start:
-            self.recorder.history.append(understood)
         rest = self._statements(understood)[start:]
         if rest:
             self.fallout.did_not_run(rest[0], (index, start), OutOfTime())
@@ -125,6 +124,9 @@ class Student:
         except OutOfTime:
             return {"errors": [(0, {"stopped": "time"})]}
         return {"answers": {name: answer}, "damage": {name: self.fallout.damage(name)}}
+
+    def traces(self, lacking: list[str]) -> list[tuple[int, Page]]:
+        return list(zip(self.noted, self.recorder.traces(lacking), strict=True))
 
 
 def serve(shell: Shell, outer_pid: int, reader: int, writer: int) -> None:

@@ -8,10 +8,11 @@ from typing import cast
 
 from statlib.course import AssignmentError
 from statlib.course.answers.capture import request_for
-from statlib.course.answers.records import BLANK, MANUAL, Answer, Key, Mark, Solution, Value
+from statlib.course.answers.records import BLANK, MANUAL, Answer, Key, Mark, Page, Solution, Value
 from statlib.course.answers.values import decode, describe
 from statlib.course.marking.mark import mark
-from statlib.course.solution.follow_through import mark_all, substituting
+from statlib.course.solution.follow_through import substituting
+from statlib.course.solution.review import mark_all
 from statlib.course.solution.runs import CellFailed, record
 from statlib.text import language, say
 from statlib_tools.grading.kernel.shell import OutOfTime, Shell, interruptible, seed_everything
@@ -115,7 +116,9 @@ class Marker:
             return {}
         return solution["unknown_calls"]
 
-    def mark(self, student: str, answers: dict[str, Answer], alone: bool = False) -> Marks | None:
+    def mark(
+        self, student: str, answers: dict[str, Answer], pages: list[Page], alone: bool = False
+    ) -> Marks | None:
         """Marks for all questions, or only for those answered; None if that took too long."""
         solution = self.solution(student)
         keys = solution["keys"]
@@ -128,7 +131,7 @@ class Marker:
                 if alone:
                     marks = {name: mark(keys[name], answer) for name, answer in answers.items()}
                 else:
-                    marks = mark_all(solution, answers, self.cells, rerun)
+                    marks = mark_all(keys, answers, self.cells, pages, rerun)
                 return {n: reported(m, keys[n], answers.get(n, BLANK)) for n, m in marks.items()}
         except OutOfTime:
             return None

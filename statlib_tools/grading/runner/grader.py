@@ -7,13 +7,13 @@ import hashlib
 import json
 import queue
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
 from statlib.course import AssignmentError
-from statlib.course.answers.records import BLANK, Answer, Request, Solution
+from statlib.course.answers.records import BLANK, Answer, Page, Request, Solution
 from statlib.course.notebook.dataflow import builds_on
 from statlib.course.solution.follow_through import built_on_functions, is_slip
 from statlib.text import language, say
@@ -28,6 +28,7 @@ from statlib_tools.grading.messages import (
     Step,
     Task,
 )
+from statlib_tools.grading.runner.pages import for_the_teacher, pages_of
 from statlib_tools.grading.runner.replay import Run
 from statlib_tools.grading.sandbox.limits import Settings
 from statlib_tools.grading.sandbox.processes import Child, Stopped, Template
@@ -64,6 +65,7 @@ class Plan:
     code: list[str]  # the teacher's, with the solution
     files: dict[str, bytes]
     settings: Settings
+    prose: Sequence[str] = ()  # the teacher's Markdown cells
 
 
 class Grader:
@@ -129,12 +131,16 @@ class Grader:
             posed: Posed = self._solve(marker, "request", task.student, task.language)
             request = posed["request"]
             run = Run(self.template, request, task)
-            answers = run.all_answers()
+            pages = pages_of(run, self.plan.prose)
+            found = list(for_the_teacher(run, pages, self.plan.code))
+            answers = run.answers | {name: answer for name, answer, _ in found}
             # Follow-through credit may run the solution several times more.
             seconds = max(self.plan.settings.limits.seconds, 5) + 20 * posed["seconds"]
-            marks = marker.ask("mark", seconds, student=task.student, answers=answers)
-            marks = marks and self._follow_functions(marker, run, answers, marks, seconds)
-        marks = marks or self._mark_singly(task, request, answers, seconds)
+            marks = marker.ask("mark", seconds, student=task.student, answers=answers, pages=pages)
+            marks = marks and self._follow_functions(marker, run, answers, pages, marks, seconds)
+        marks = marks or self._mark_singly(task, request, answers, pages, seconds)
+        for name, _, seen in found:
+            marks[name]["seen"] = seen
         marks, causes = run.weigh_failures(marks), run.causes()
         for name, given in marks.items():
             answer = answers.get(name)
@@ -142,8 +148,8 @@ class Grader:
                 given |= {"points": None, "status": "pending", "message": "", "mistake": "not-run"}
             given |= {"answer": digest(answer or {}), "causes": causes[name]}
             given["error"] = run.steps.get(name, {}).get("error")
-            if answer and answer.get("type") == "figure":
-                given["picture"] = str(answer.get("png"))
+            if answer and answer.get("png"):
+                given["picture"] = str(answer["png"])
         return Outcome(
             cells=[cell | run.steps.get(i, Step()) for i, cell in enumerate(task.cells)],
             marks=marks,
@@ -156,11 +162,19 @@ class Grader:
         )
 
     def _follow_functions(
-        self, marker: Child, run: Run, answers: dict[str, Answer], marks: Marks, seconds: float
+        self,
+        marker: Child,
+        run: Run,
+        answers: dict[str, Answer],
+        pages: list[Page],
+        marks: Marks,
+        seconds: float,
     ) -> Marks | None:
         """Follow-through credit for answers computed with the student's own wrong function."""
         questions, student = run.request["questions"], run.task.student
-        slips = {n: answers[n] for n, m in marks.items() if is_slip(m["status"], m["mistake"])}
+        slips = {
+            n: a for n, a in answers.items() if is_slip(marks[n]["status"], marks[n]["mistake"])
+        }
         code = notebooks.sources(run.task.cells, "code")
         later, carried = built_on_functions(questions, slips, self.plan.code, code)
 
@@ -176,7 +190,7 @@ class Grader:
             outputs = again.get(name, BLANK).get("outputs")
             if isinstance(outputs, list):
                 carried[name]["returned"] = dict(zip(made, outputs, strict=False))
-        final = marker.ask("mark", seconds, student=student, answers=answers | carried)
+        final = marker.ask("mark", seconds, student=student, answers=answers | carried, pages=pages)
         if final and unknown_calls():  # as in an iteration, where each call needs the one before
             for name in later:
                 if final[name]["status"] != "right":
@@ -184,7 +198,12 @@ class Grader:
         return final
 
     def _mark_singly(
-        self, task: Task, request: Request, answers: dict[str, Answer], seconds: float
+        self,
+        task: Task,
+        request: Request,
+        answers: dict[str, Answer],
+        pages: list[Page],
+        seconds: float,
     ) -> Marks:
         """Some answer is too hard to compare: find it, and leave only that one to the teacher."""
 
@@ -192,7 +211,7 @@ class Grader:
             with suppress(Stopped), self._marker() as marker:
                 self._solve(marker, "request", task.student, task.language)
                 return marker.ask(
-                    "mark", seconds, student=task.student, answers=chosen, alone=alone
+                    "mark", seconds, student=task.student, answers=chosen, pages=pages, alone=alone
                 )
             return None
 

@@ -75,7 +75,9 @@ def workers(plan: Plan, jobs: int, scheduler: str | None = None) -> Iterator[Wor
     if scheduler:
         with cluster(scheduler) as client:
             # A task, unlike scattered data, is sent again if the worker that held it dies.
-            shared = client.submit(Plan, plan.code, plan.files, plan.settings, pure=False)
+            shared = client.submit(
+                Plan, plan.code, plan.files, plan.settings, plan.prose, pure=False
+            )
             threads = sum(client.nthreads().values())
             try:
                 yield Workers(client.get_executor(pure=False), run, shared, 2 * threads)

@@ -4,17 +4,18 @@ import ast
 import errno
 import re
 from collections.abc import Collection
+from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
 from typing import Any, cast
 
-from statlib.course.answers.records import Answer, Request
-from statlib.course.handout.copies import written_answers
+from statlib.course.answers.records import Answer, Page, Request
+from statlib.course.answers.traces import lacks_value
 from statlib.course.notebook.cells import asked_in, statements
 from statlib.course.notebook.dataflow import names_bound
 from statlib.course.notebook.repair import plain_punctuation
 from statlib_tools.grading.messages import Cell, CellError, Damage, Marks, Step, StepName, Task
-from statlib_tools.grading.notebooks import MOST_TEXT, text_of, writable
+from statlib_tools.grading.notebooks import MOST_TEXT, writable
 from statlib_tools.grading.runner.failures import Failure, doubt, weighed
 from statlib_tools.grading.sandbox.processes import Stopped, Template
 
@@ -69,6 +70,7 @@ class Run:
             self.damage: dict[str, Damage | None] = {}
             self.settled: set[str] = set()  # answers that can no longer change
             self.reordered: list[str] = []
+            self.traces: dict[int, Page] = {}  # by cell
             self.declared: str | None = None
             self.room = self.limits.outputs
             self.child = template.child()
@@ -107,7 +109,22 @@ class Run:
                 return False
         self._take([name for name in self.request["questions"] if name not in self.answers])
         self._second_chance()
+        self._trace()
         return True
+
+    def _trace(self) -> None:
+        """Ask what the cells left behind, if an answer is lacking or was to be simulated."""
+        questions = self.request["questions"]
+        lacking = [n for n, asked in questions.items() if lacks_value(asked, self.answers.get(n))]
+        if not (lacking or self.request.get("simulates")):
+            return
+        with suppress(Stopped, LookupError, TypeError, ValueError, RecursionError):
+            reply = self.child.ask("traces", self.limits.seconds, lacking=lacking)
+            for index, new in writable(reply):
+                page = self.traces.setdefault(index, Page(variables=[], generators=[], drew=False))
+                page["variables"] += [(str(n), cast(Answer, dict(v))) for n, v in new["variables"]]
+                page["generators"] += map(str, new["generators"])
+                page["drew"] |= bool(new["drew"])
 
     def _second_chance(self) -> None:
         """Find answers that the order of the cells hid. No answer already taken can change."""
@@ -209,30 +226,6 @@ class Run:
                 why = doubt(self.typed[index], list(errors.values()), list(errors).index(number))
                 return Failure(position, errors[number], why)
         return None
-
-    def all_answers(self) -> dict[str, Answer]:
-        """With those for the teacher to mark, which need not be in a variable."""
-        cells, answers = self.task.cells, dict(self.answers)
-        kinds = {name: question["kind"] for name, question in self.request["questions"].items()}
-        written = written_answers({"cells": cells})
-        answers |= {name: text for name, text in written.items() if kinds.get(name) == "text"}
-        code, prose = text_of(cells, "code"), text_of(cells, "markdown")
-        above, drawn = "", ""
-        for index, cell in enumerate(cells):
-            above = cell["source"] if cell["cell_type"] == "markdown" else above
-            for kind, content in self.steps.get(index, {}).get("outputs", []):
-                drawn = content if kind == "image/png" else drawn
-            names = asked_in(cell["source"]) if cell["cell_type"] == "code" else []
-            for name in set(names).intersection(kinds).difference(answers):
-                # The student drew the figure but did not name it, or typed over the heading
-                # of the answer's cell. Better that the teacher looks than that it scores zero.
-                has_place = f"`{name}`**" in prose or re.search(rf"\b{name}\s*=", code)
-                if kinds[name] == "figure" and drawn:
-                    answers[name] = {"type": "figure", "png": drawn}
-                elif kinds[name] == "text" and above.strip() and not has_place:
-                    answers[name] = {"type": "text", "value": above}
-            drawn = "" if names else drawn
-        return answers
 
     def causes(self) -> dict[str, list[StepName]]:
         """For each question, the failed steps since the question before, or else the first."""

@@ -80,8 +80,6 @@ def _marks(setup: str, exercise: Exercise) -> Iterator[str]:
             yield f"the solution is not accepted on draw {draw}: {right['error'] or right['marks']}"
         keys = solution_for(exercise["sealed"], draw, "en")["keys"]
         for name, key in keys.items():
-            if any(line.startswith((f"{name} =", f"def {name}(")) for _, line in key["allowed"]):
-                yield f"the solution of {name} uses a call that it forbids."
             if draw == 0 and key["kind"] == "derivation" and _restating_passes(key):
                 yield f"restating the claim of {name} earns marks; it must take two rules."
             for known in key["mistakes"]:

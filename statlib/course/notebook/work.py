@@ -1,0 +1,189 @@
+"""A student's notebook beside the teacher's: which cells and lines belong to which question."""
+
+import ast
+from collections.abc import Collection, Iterator, Sequence
+from functools import cached_property, lru_cache
+from typing import NamedTuple
+
+from statlib.course.notebook.cells import asked_in, statements
+from statlib.course.notebook.dataflow import names_bound, names_read
+from statlib.course.notebook.markers import visibility
+
+
+class Line(NamedTuple):
+    """A top-level statement of a student's."""
+
+    cell: int
+    node: ast.stmt
+    sets: frozenset[str]
+    reads: frozenset[str]  # the notebook's variables, and not a function's own
+    gist: frozenset[object]
+
+
+def exercises(code: Sequence[str], prompts: Collection[int]) -> dict[str, set[int]]:
+    """For each question, the cells from the prompt above its call to the next prompt.
+
+    `code` is empty for Markdown. Without a prompt between two calls, the cells there go with both.
+
+    >>> exercises(["", "a = 1", "hw.question('a')", "a", "", "hw.question('b')"], [0, 4])
+    {'a': {0, 1, 2, 3}, 'b': {4, 5}}
+    """
+    asked = {i: asked_in(source) for i, source in enumerate(code)}
+    stops = [-1, *(i for i in asked if asked[i] or "Assignment(" in code[i]), len(code)]
+    found: dict[str, set[int]] = {}
+    for before, at, after in zip(stops, stops[1:], stops[2:], strict=False):
+        start = next((i for i in range(before + 1, at) if i in prompts), before + 1)
+        end = next((i for i in range(at + 1, after) if i in prompts), after)
+        for name in asked[at]:
+            found.setdefault(name, set()).update(range(start, end))
+    return found
+
+
+class Work:
+    """`code` has the source of each of the student's cells, and `teacher` the teacher's code."""
+
+    def __init__(
+        self, code: Sequence[str], prompts: Collection[int], teacher: Sequence[str]
+    ) -> None:
+        self.code, self.prompts, self.teacher = code, prompts, tuple(teacher)
+
+    @cached_property
+    def _all_lines(self) -> list[Line]:
+        return [Line(i, *read) for i, source in enumerate(self.code) for read in _read(source)]
+
+    @cached_property
+    def lines(self) -> list[Line]:
+        """Without the handout's blanks."""
+        return [line for line in self._all_lines if not _is_blank(line.node)]
+
+    @cached_property
+    def exercises(self) -> dict[str, set[int]]:
+        return exercises(self.code, self.prompts)
+
+    @cached_property
+    def _asked_at(self) -> dict[str, int]:
+        return {name: i for i, source in enumerate(self.code) for name in asked_in(source)}
+
+    def is_own(self, line: Line) -> bool:
+        return line.gist not in _handout(self.teacher)
+
+    def exercise(self, name: str) -> set[int]:
+        """The cells of a question or, if its call was deleted, those that set its name."""
+        return self.exercises.get(name) or {line.cell for line in self.lines if name in line.sets}
+
+    def before_answer(self, name: str) -> list[Line]:
+        """The lines that have run when the answer is taken."""
+        setting = [line.cell for line in self.lines if name in line.sets]
+        here = [cell for cell in setting if cell in self.exercise(name)]
+        call = self._asked_at.get(name, -1)
+        end = call if here and here[0] <= call else max([call, *(here or setting)])
+        return [line for line in self.lines if line.cell <= end]
+
+    def behind(self, name: str, given: Collection[str] = ()) -> list[Line]:
+        """The lines that set this answer and what it mentions, back to the variables `given`."""
+        lines, found = self.before_answer(name), set[int]()
+        late = {name}  # a function looks up its globals when it is called
+        while True:
+            wanted, count = set(late), len(late)
+            for place, line in reversed(list(enumerate(lines))):
+                if not line.sets & wanted:
+                    continue
+                found.add(place)
+                reads = line.reads.difference(given)
+                wanted = wanted - _replaced(line.node) | reads
+                if isinstance(line.node, ast.FunctionDef | ast.ClassDef):
+                    late |= reads
+            if len(late) == count:
+                return [lines[place] for place in sorted(found)]
+
+    def uses(self, name: str) -> set[str]:
+        """The variables that the student's code for this answer mentions."""
+        return {read for line in self.behind(name) for read in line.reads}
+
+    def is_typed(self, name: str) -> bool:
+        """Whether the answer comes from typed numbers alone, and from no data."""
+        behind = [line for line in self.behind(name) if not is_import(line.node)]
+        parts = [part for line in behind for part in ast.walk(line.node)]
+        arguments = [a for part in parts if isinstance(part, ast.Call) for a in part.args]
+        reads_file = any(isinstance(getattr(a, "value", None), str) for a in arguments)
+        given = {name for line in behind if not self.is_own(line) for name in line.sets}
+        return not reads_file and not given & self.uses(name)
+
+    def only_reused(self, name: str) -> bool:
+        """Whether the blank was left, and the name set only in the work on a later question."""
+        here = self.exercises.get(name, set())
+        left = any(line.cell in here and name in line.sets for line in self._all_lines)
+        others = {
+            cell
+            for other, cells in self.exercises.items()
+            for cell in cells - here
+            if cell <= self._asked_at[other]
+        }
+        setting = {line.cell for line in self.lines if name in line.sets}
+        return left and bool(setting) and setting <= others
+
+
+def is_import(node: ast.stmt) -> bool:
+    return isinstance(node, ast.Import | ast.ImportFrom)
+
+
+def _is_blank(node: ast.stmt) -> bool:
+    value = getattr(node, "value", None)
+    return isinstance(value, ast.Constant) and value.value in (..., "...")
+
+
+def _replaced(node: ast.stmt) -> set[str]:
+    """The variables that owe nothing to their earlier values once this statement has run."""
+    if isinstance(node, ast.Assign):
+        return {n for t in node.targets if not names_read(t) for n in names_bound(t)}
+    return names_bound(node) if isinstance(node, ast.FunctionDef) else set()
+
+
+@lru_cache(maxsize=1024)
+def _read(source: str) -> list[tuple[ast.stmt, frozenset[str], frozenset[str], frozenset[object]]]:
+    """Of a cell that is not Python, the lines that are. Question calls are left out."""
+    nodes = statements(source) or [s for t in source.split("\n") for s in statements(t.strip())]
+    return [
+        (node, frozenset(_sets(node)), frozenset(_reads(node)), frozenset(_gist(node)))
+        for node in nodes
+        if not is_question(node)
+    ]
+
+
+def is_question(node: ast.stmt) -> bool:
+    match node:
+        case ast.Expr(ast.Call(ast.Attribute(attr="question"))):
+            return True
+    return False
+
+
+def _globals(node: ast.stmt) -> set[str]:
+    return {name for n in ast.walk(node) if isinstance(n, ast.Global) for name in n.names}
+
+
+def _sets(node: ast.stmt) -> set[str]:
+    return names_bound(node) | _globals(node)
+
+
+def _reads(node: ast.stmt) -> set[str]:
+    inside = list(ast.walk(node))
+    local = {n.arg for n in inside if isinstance(n, ast.arg)}
+    local |= {v for n in inside if isinstance(n, ast.comprehension) for v in names_bound(n.target)}
+    if isinstance(node, ast.FunctionDef):
+        local |= {name for line in node.body for name in names_bound(line)}
+    return names_read(node) - local
+
+
+def _gist(node: ast.stmt) -> Iterator[object]:
+    """A statement's names and numbers, which are the same in each language's edition."""
+    for part in ast.walk(node):
+        match part:
+            case ast.Name(word) | ast.Attribute(attr=word) | ast.alias(word) if word != "say":
+                yield word
+            case ast.Constant(int(number) | float(number)):
+                yield number
+
+
+@lru_cache(maxsize=32)
+def _handout(teacher: tuple[str, ...]) -> set[frozenset[object]]:
+    return {frozenset(_gist(s)) for cell in teacher for s, public in visibility(cell) if public}

@@ -1,0 +1,242 @@
+"""Where an answer is found, and what work lies behind it."""
+
+import numpy as np
+import pytest
+from coursework import SETUP, graded, hidden, run
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from statlib.course.handout.seal import seal
+from statlib.course.practice.browser import attempt
+from statlib.course.practice.progress import load
+
+DATA = "x = np.array([1., 2, 4, 9, 13, 2.2])"  # mean 5.2, variance 22.72, sd 4.766550
+SD = [DATA, hidden("sd = x.std(ddof=1)") + 'hw.question("sd", points=2)']
+
+
+def outcome(mark):
+    """The points or, for a held answer, its cause and the points suggested."""
+    return (mark.mistake, mark.suggested) if mark.points is None else mark.points
+
+
+def asking(name, *lines):
+    return "\n".join([*lines, f'hw.question("{name}")'])
+
+
+@pytest.mark.parametrize(
+    ("work", "expected"),
+    [
+        ("SD = x.std(ddof=1)", ("other-name", 2)),
+        ("sd = ...\nspread = 4.77", ("other-name", 2)),
+        ("sd = print(x.std(ddof=1))", ("printed", 2)),
+        ("sd = 'see below'\nprint(f's = {x.std(ddof=1):.3f} kg')", ("printed", 2)),
+        ("sd = x.std\nresult = x.std(ddof=1)", ("other-name", 2)),
+        ("SD = x.std()", 0),
+        ("print(x.std())", 0),
+        ("right = x.std(ddof=1)\nprint(right)\nsd = 3", 0),
+        ("print(np.arange(300) / 100 + 3)", 0),
+        ("sd = ...", 0),
+    ],
+)
+def test_the_right_value_in_the_wrong_place_is_held(work, expected):
+    assert outcome(graded(SD, [DATA, asking("sd", work)])["sd"]) == expected
+
+
+def test_the_finding_names_both_variables():
+    mark = graded(SD, [DATA, "S = x.std(ddof=1)"])["sd"]
+    assert mark.message == "`S` holds the right value, but the question asks for `sd`."
+    assert mark.seen == "`S` holds the right value"
+
+
+@pytest.mark.parametrize(
+    ("right", "more", "work", "expected"),
+    [
+        ("x - x.mean()", "", "x - x.mean()", ("printed", 1)),
+        ("x - x.mean()", "", "print(x - 5.2)", ("printed", 1)),
+        ("{'lo': 1.25, 'hi': 7.5}", "", "print('from 1.25 to 7.50')", ("printed", 1)),
+        ("0.024", "", "print('2.4%')", ("printed", 1)),
+        ("len(x) - 1", "", "A = 5", ("other-name", 1)),
+        ("'b'", "choices='abc'", "answer = 'B'", ("other-name", 1)),
+        ("'b'", "choices='abc'", "print('c')", 0),
+        ("True", "", "print(3 > 2)", ("printed", 1)),
+        ("lambda v: v / 3", "inputs=[1, 2]", "def third(v): return v / 3", ("other-name", 1)),
+        ("lambda v: v / 3", "inputs=[1, 2]", "def half(v): return v / 2", 0),
+    ],
+)
+def test_each_kind_of_answer_is_looked_for(right, more, work, expected):
+    teacher = [DATA, hidden(f"a = {right}") + f'hw.question("a", {more})']
+    assert outcome(graded(teacher, [DATA, 'hw.question("a")\n' + work])["a"]) == expected
+
+
+def test_the_handouts_values_and_those_of_other_answers_are_no_attempt():
+    given = "n = 6\nprint(n)\n"
+    teacher = [DATA, given + hidden("a = 6; b = 12") + 'hw.question("a")\nhw.question("b")']
+    work = given + 'k = 6\nb = 2 * k\nhw.question("a")\nhw.question("b")'
+    assert [outcome(m) for m in graded(teacher, [DATA, work]).values()] == [0, 1]
+
+
+@pytest.mark.parametrize(
+    ("later", "cause"),
+    [("sd = 4.0", "blank"), ("sd = x.std(ddof=1)", None)],
+)
+def test_a_blank_is_not_marked_on_a_later_reuse_of_its_name(later, cause):
+    teacher = [*SD, hidden("top = x.max()") + 'hw.question("top")']
+    marks = graded(teacher, [DATA, asking("sd", "sd = ..."), asking("top", later, "top = 13")])
+    assert marks["sd"].mistake == cause
+
+
+MATRIX = "A = np.linalg.inv(np.eye(2) / 2); y = np.array([1., 3])"
+FORBIDDING = [
+    MATRIX,
+    hidden("c = np.linalg.inv(A).sum()") + 'hw.question("c")',
+    hidden("b = y / A[0, 0]") + 'hw.question("b", forbid=["np.linalg.inv", "var", "ols"])',
+]
+TOOL = "class Tool:\n    OLS = agg = staticmethod(lambda *_: y / 2)"
+
+
+@pytest.mark.parametrize(
+    ("above", "work", "expected"),
+    [
+        ("", "b = y / 2  # without inv", 1),
+        ("", "b = y / 2; var = 3; print('var', var, {'inv': 1})", 1),
+        ("", "def f():\n    def inv(A): return A / 4\n    return inv(A) @ y\nb = f()", 1),
+        ("B = np.linalg.inv(A)", "B = A / 4; b = B @ y", 1),
+        ("from numpy.linalg import inv", "b = y / 2 * c", 1),
+        ("d = {'y': y}; d['v'] = y.var()", "b = d['y'] / 2", 1),
+        ("", MATRIX + "\nb = y / 2", 1),
+        ("", "b = np.linalg.inv(A) @ y + 1", 0),
+        ("", "b = np.linalg.inv(A) @ y", ("forbidden", 0)),
+        ("from numpy.linalg import inv as f", "b = f(A) @ y", ("forbidden", 0)),
+        ("f = np.linalg.inv", "b = f(A) @ y", ("forbidden", None)),
+        ("def f(): return g() @ y\ndef g(): return np.linalg.inv(A)", "b = f()", ("forbidden", 0)),
+        ("B = np.linalg.inv(A)", "b = B @ y", ("forbidden", None)),
+        ("d = {}", "d.setdefault(1, np.linalg.inv(A)); b = d[1] @ y", ("forbidden", None)),
+        ("", "Tool.b = np.linalg.inv(A) @ y; b = Tool.b", ("forbidden", None)),
+        ("", "b = getattr(np.linalg, 'inv')(A) @ y", ("forbidden", 0)),
+        ("", "b = Tool.agg(['var'])", ("forbidden", 0)),
+        ("", "b = Tool.OLS(y)", ("forbidden", 0)),
+        ("", "b = y / 2\nassert np.allclose(b, np.linalg.inv(A) @ y)", 1),
+        ("", "print(np.linalg.inv(A) @ y)\nb = [0.5, 1.5]", ("forbidden", None)),
+    ],
+)
+def test_a_possibly_forbidden_call_is_held(above, work, expected):
+    first = asking("c", above, "c = np.linalg.inv(A).sum()")
+    marks = graded(FORBIDDING, [MATRIX, TOOL, first, asking("b", work)])
+    assert (outcome(marks["c"]), outcome(marks["b"])) == (1, expected)
+
+
+def test_a_call_that_another_question_of_the_same_cell_needs_is_not_held():
+    work = 'B = np.linalg.inv(A)\nc = B.sum()\nb = y / 2\nhw.question("c")\nhw.question("b")'
+    assert [outcome(m) for m in graded(FORBIDDING, [MATRIX, work]).values()] == [1, 1]
+
+
+DRAWS = 'rng = hw.rng("s"); n = rng.integers(4000, 4001)\n'
+SIMULATING = [
+    DRAWS + hidden("p = np.mean(rng.random(n) < 0.95)") + 'hw.question("p", target=0.95, se=0.0034)'
+]
+HITS = "np.mean({}(4000) * 0 + np.arange(4000) >= 200)"  # draws, and gives exactly 0.95
+
+
+@pytest.mark.parametrize(
+    ("work", "expected"),
+    [
+        ("p = 0.95", ("not-simulated", 0)),
+        ("p = 0.948", ("not-simulated", 0)),
+        ("p = 1 - 200 / n", ("not-simulated", 0)),
+        ("u = rng.random(n)\np = 0.95", ("not-simulated", None)),
+        ("print(np.mean(rng.random(n) < 0.95))\np = 0.948", 1),
+        ("p = 0.5", 0),
+        ("p = " + HITS.format("rng.random"), 1),
+        ("p = " + HITS.format("np.random.rand"), 1),
+        (f"def f(): return {HITS.format('np.random.default_rng(1).random')}\np = f()", 1),
+        ("k = 0\nfor i in range(20):\n    if rng.random() < 2 and i: k += 1\np = k / 20", 1),
+        ("def f(g): return g.random() * 0 + 0.95\nu = []\nu.append(f(rng))\np = u[0]", 1),
+    ],
+)
+def test_a_simulations_target_must_be_simulated(work, expected):
+    assert outcome(graded(SIMULATING, [asking("p", DRAWS, work)])["p"]) == expected
+
+
+def test_the_closed_form_is_right_where_the_solution_uses_it():
+    teacher = [hidden("p = np.exp(-1)") + 'hw.question("p", target=np.exp(-1), se=0.01)']
+    assert graded(teacher, ["p = 1 / np.e"])["p"].points == 1
+
+
+CHAIN = [
+    DATA,
+    hidden("v = x.var(ddof=1); sd = np.sqrt(v)") + 'hw.question("v")\nhw.question("sd")',
+    hidden("se = sd / np.sqrt(len(x))") + 'hw.question("se")',
+]
+
+
+@pytest.mark.parametrize(
+    ("work", "expected"),
+    [
+        ("v = x.var(); sd = v**0.5; se = sd / 6**0.5", [0, 1, 1]),
+        ("v = 18.93; sd = 4.35; se = 1.78", [0, 1, 1]),
+        ("v = '18.93'; sd = [4.35]; se = 1.78", [0, 1, 1]),
+        ("v = sd = se = 0", [0, 0, 0]),
+        ("v = 0; sd = np.sqrt(v); se = sd / np.sqrt(len(x))", [0, 0, 0]),
+        ("v = sd = se = 1", [0, 0, 0]),
+        ("v = 9999; sd = np.sqrt(v)", [0, ("odd-start", None), 0]),
+        ("v = 22.72; sd = 4.77; se = sd / np.sqrt(len(x))", [1, 1, 1]),
+        ("V = x.var(ddof=1); sd = np.sqrt(V); se = sd / 6", [("other-name", 1), 1, 0]),
+        ("v = -x.var(); sd = abs(v) ** 0.5", [0, ("not-carried", None), 0]),
+    ],
+)
+def test_follow_through_needs_a_plausible_earlier_value(work, expected):
+    assert [outcome(m) for m in graded(CHAIN, [DATA, work]).values()] == expected
+
+
+def test_work_on_a_rounded_answer_is_plainly_right():
+    assert graded(CHAIN, [DATA, "sd = 4.77; se = sd / np.sqrt(6)"])["se"].mistake is None
+
+
+def test_a_slip_that_only_the_student_builds_on_is_held():
+    teacher = [*SD, hidden("se = x.std(ddof=1) / 6**0.5") + 'hw.question("se")']
+    marks = graded(teacher, [DATA, "sd = x.std(); se = sd / 6**0.5"])
+    assert outcome(marks["se"]) == ("not-carried", None)
+
+
+@pytest.mark.parametrize(
+    ("work", "expected"),
+    [
+        ("p = 77; verdict = 'keep'", 0),
+        ("p = 0.31; verdict = 'keep'", ("consistent", 1)),
+        ("p = x[1] / 7; verdict = 'keep' if p > 0.05 else 'reject'", 1),
+        ("p = 0.002; verdict = 'keep'", 0),
+    ],
+)
+def test_a_choice_is_carried_only_on_evidence(work, expected):
+    solution = hidden("p = x[0] / 77\nverdict = 'keep' if p > 0.05 else 'reject'")
+    teacher = [
+        DATA,
+        solution + 'hw.question("p")\nhw.question("verdict", choices=["keep", "reject"])',
+    ]
+    assert outcome(graded(teacher, [DATA, work])["verdict"]) == expected
+
+
+@settings(max_examples=25, deadline=None, derandomize=True)
+@given(st.floats(3, 200))
+def test_any_plausible_slip_is_carried(v):
+    marks = graded(CHAIN, [DATA, f"v = {v}; sd = v**0.5; se = sd / np.sqrt(len(x))"])
+    assert [marks["sd"].points, marks["se"].points] == [1, 1] or np.isclose(v, 22.72, 0.05)
+
+
+@pytest.mark.parametrize(
+    ("work", "words", "solved"),
+    [
+        ("B = y / 2", "holds the right value, but the question asks for", False),
+        ("b = np.linalg.inv(A) @ y", "must be done without", False),
+        ("b = y / 2\nprint(np.linalg.inv(A) @ y)", "Correct.", True),
+    ],
+)
+def test_practice_tells_the_same_finding(work, words, solved, capsys):
+    cells, code = [SETUP, MATRIX + "\n" + FORBIDDING[2]], asking("b", MATRIX, work)
+    in_browser = attempt(SETUP, seal({"cells": cells}), code)
+    assert words in in_browser["html"]
+    assert in_browser["solved"] == solved
+    sealed = seal({"b": {"cells": cells, "questions": ["b"]}})
+    run([SETUP.replace("True", "True, practice=True") + f'\nhw.unseal("{sealed}")', code])
+    assert words in capsys.readouterr().out
+    assert (load("hw1").solved == ["b"]) == solved
