@@ -160,8 +160,9 @@ def require_countable(
 
 def own_variances(s2: np.ndarray, groups: Groups) -> np.ndarray:
     """The groups' variances, where each needs one of its own."""
-    usable = (s2 > 0).reshape(-1, len(groups.names)).any(axis=0)
-    if not usable.all():
+    if s2.all():
+        return s2
+    if not (usable := s2.reshape(-1, len(groups.names)).any(axis=0)).all():
         name = called(groups.names)[usable.argmin()]
         en = f"{name} is constant or has only one value, so its variance cannot be estimated."
         raise ValueError(say(en, f"{name} 是常数或只有一个观测值，无法估计其方差。"))

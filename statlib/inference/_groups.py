@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from numbers import Real
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from statlib._base import inputs
 from statlib._base.checks import require
 from statlib._base.result import Words
@@ -47,9 +49,9 @@ def _read(
             samples.append(observed := sample(x, what, least))
             near.append(observed.start)
             n_dropped += observed.n_dropped
-    if fields:
-        same_labels(*fields)
-    same_count(*near)
+    same_labels(*fields)
+    if np.ndarray in map(type, near):
+        same_count(*near)
     origin = near[0] if len(near) > 1 and isinstance(near[0], float) else 0.0
     return Groups(names, samples, origin, n_dropped)
 

@@ -32,8 +32,8 @@ def below_and_equal(x: np.ndarray) -> tuple[np.ndarray, Values]:
 
 def subtract(x: np.ndarray, y: Values) -> np.ndarray:
     """x − y to the 15 digits that x and y hold, so that 0.3 − 0.1 ties with 0.4 − 0.2."""
-    if not np.any(y):
-        return x - y
+    if np.ndim(y) == 0 and y == 0:
+        return x
     sizes = np.where(is_exact(x) & is_exact(y), np.nan, abs(x) + abs(y))
     # The cap keeps an outlier from rounding away the other values.
     size = np.fmin(np.fmax.reduce(sizes, axis=-1), 1e5 * np.fmin.reduce(sizes, axis=-1))
@@ -50,8 +50,8 @@ def one_number(mu: Any) -> float:
 def one_or_paired(x: Any, y: Any) -> Groups:
     """Our own copy of the sample x, or the differences x − y."""
     require_pairs(x)
-    d = sample(sample(x).values.copy() if y is None else subtract(*pairs(x, y)[:2]))
-    return Groups(["x"], [d], 0.0, d.n_dropped)
+    d = sample(x if y is None else subtract(*pairs(x, y)[:2]))
+    return Groups(["x"], [d._replace(values=d.values.copy())], 0.0, d.n_dropped)
 
 
 def side_by_side(samples: list[np.ndarray]) -> np.ndarray:

@@ -88,10 +88,11 @@ class Sample(NamedTuple):
 
 def stacked(groups: list[Moments]) -> Moments:
     """The moments of several groups as arrays, with the groups along the last axis."""
-    if all(isinstance(group.mean + group.s2 + group.n, float) for group in groups):
-        return Moments(*np.array(groups).T)
-    fields = np.broadcast_arrays(*(value for group in groups for value in group))
-    return Moments(*(np.stack(fields[i::3], axis=-1, dtype=float) for i in range(3)))
+    fields = [value for group in groups for value in group]
+    if np.ndarray in map(type, fields):
+        fields = list(np.broadcast_arrays(*fields))
+    values = np.array(fields, dtype=float).T
+    return Moments(values[..., 0::3], values[..., 1::3], values[..., 2::3])
 
 
 def is_exact(x: Values) -> Values:
@@ -153,7 +154,8 @@ def sample(x: Any, what: str = "x", least: int = 1, size: Values = 0) -> Sample:
         absent, start = np.isnan(inputs.numbers(x, what)), np.fmax.reduce(x, axis=-1)
         n, n_dropped = n - how_many(absent), int(absent.sum())
         sums = _sums(np.where(absent, start[..., None], x), start)
-    _require_size(n, what, least)
+    if n_dropped or n < least:
+        _require_size(n, what, least)
     return Sample(x, n, n_dropped, start, sums[0], sums[1], size)
 
 

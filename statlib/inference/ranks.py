@@ -182,7 +182,7 @@ def rank_sum_test(
     (x, m), (y, n) = arguments.two_samples(given)
     both = order.side_by_side([x, y])
     is_x = np.arange(both.shape[-1]) < x.shape[-1]
-    ranks, C = midranks(order.subtract(both, mu * is_x))
+    ranks, C = midranks(order.subtract(both, mu * is_x if mu else 0))
     W = ranks @ is_x
     U = unless_constant(W - m * (m + 1) / 2, ranks.max(axis=-1) > (m + n + 1) / 2)
 
