@@ -39,7 +39,7 @@ class Model:
         """For each combination of levels that occurs: one of its rows, and its values of y."""
         cell, *others = (factor.codes for factor in self.factors.values())
         for codes in others:
-            both = _factorise(cell * (codes.max() + 1) + codes)[0]
+            both = _factorise(cell * (codes.max(initial=0) + 1) + codes)[0]
             cell = np.where((cell < 0) | (codes < 0), -1, both)
         # Incomplete rows go to a cell of their own, the first, which is left out.
         cell = np.add(cell, 1, dtype=np.min_scalar_type(cell.max(initial=0) + 1), casting="unsafe")

@@ -80,7 +80,7 @@ def read_type(type: Any) -> int:
 
 def of_model(model: Model, type: int) -> Terms:
     """The terms of a formula. With factors alone, the cells' sizes and means say it all."""
-    origin = np.nan_to_num(model.y[np.isnan(model.y).argmin()])
+    origin = next((y for y in model.y if not np.isnan(y)), 0.0)
     if model.slopes:
         X, y, layout = model.design(model.y - origin, slice(None))
         (X, y), _ = inputs.drop_missing(X, y)

@@ -159,6 +159,7 @@ def test_no_field_follows_later_edits(call):
         (lambda: sl.t_test(X, Y, data=LONG), "goes with a formula"),
         (lambda: sl.t_test("y ~ g", 5, data=LONG), "once"),
         (lambda: sl.t_test("y ~ g"), "once"),
+        (lambda: sl.anova("y ~ g * h", LONG[:0]), "No row"),
         (lambda: sl.t_test("y ~ h", LONG), "3 groups"),
         (lambda: sl.t_test("y ~ g", LONG, paired=True), "which rows are pairs"),
         (lambda: sl.sign_test("y ~ g", LONG), "which rows are pairs"),
