@@ -259,7 +259,9 @@ class Instance:
 
 
 def _moment_of(kind: str, noise: list[Noise]) -> str:
-    return rf"\operatorname{{{kind}}}({', '.join(map(str, noise))})"
+    names = r" \\ ".join(map(str, noise))
+    column = rf"\begin{{pmatrix}} {names} \end{{pmatrix}}" if len(noise) > 1 else f"({names})"
+    return rf"\operatorname{{{kind}}}{column}"
 
 
 def _has_moments(fact: Fact) -> bool:

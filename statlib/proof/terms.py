@@ -49,9 +49,6 @@ class _Tally(NamedTuple):
     amounts: Counter[Hashable]  # how much of each term is added, and how much is taken away
     zeros: list[Expr]
 
-    def matches(self, other: "_Tally") -> bool:
-        return self.amounts == other.amounts and len(self.zeros) == len(other.zeros)
-
 
 def _tally(lines: Iterable[list[Expr]], claim: Fact, given: Sequence[Fact]) -> list[_Tally]:
     """For each list of terms, what they come to under the hypotheses."""
@@ -77,18 +74,21 @@ def shows_working(start: Expr, line: Expr, end: Expr | None, given: Sequence[Fac
     over = [tree and tree.op == "div" and tree.args[1] for tree in (start, line, end)]
     if over[0] and over[0].free and over[0] == over[1] != over[2]:
         return True  # the numerator is worked out, and the denominator has yet to cancel
-    lines = [*map(multiplied_out, (start, end or line, line)), summands(line)]
+    lines = map(multiplied_out, (start, line, end or line))
     try:
-        before, after, *readings = _tally(lines, facts.Eq(start, line), given)
+        before, here, after = _tally(lines, facts.Eq(start, line), given)
     except BeyondRules:
         return False
-    if end and readings[0].matches(after):
+    if end and (here.amounts, len(here.zeros)) == (after.amounts, len(after.zeros)):
         return False
+    # One term may have been replaced by several, if another is there to cancel against them.
+    cancelling = before.amounts & (here.amounts - after.amounts)
+    replaced = len(before.amounts - here.amounts) == 1 and bool(cancelling or not end)
     sizes = set(facts.size_symbols([start, line]))
-    return any(
-        here.matches(before)
+    return (
+        (here.amounts == before.amounts or (replaced and len(before.amounts) > 1))
+        and len(here.zeros) == len(before.zeros)
         and all(any(a.free & b.free - sizes for a in before.zeros) for b in here.zeros)
-        for here in readings
     )
 
 

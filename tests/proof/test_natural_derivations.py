@@ -96,6 +96,7 @@ ANSWERS = {
     "09 leftover": [
         "Z.T*y - Z.T*Z*ridge, Z.T*Z*ridge + lam*ridge - Z.T*Z*ridge",
         "(Z.T*Z + lam*I)*ridge - Z.T*Z*ridge",
+        "Z.T*Z*ridge + lam*ridge - Z.T*Z*ridge",
     ],
     "09 push": [
         "Z.T*Z*Z.T + lam*Z.T",
