@@ -3,19 +3,22 @@
 import os
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from dataclasses import replace
 from functools import wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
+from click.core import ParameterSource
 
 from statlib._base.files import write_whole
-from statlib.text import say, speaking
+from statlib.text import language, say, speaking
 from statlib_tools.cli.options import FILE, FOLDER, language_chosen, language_option, plain_errors
 from statlib_tools.grading.sandbox.limits import CONFINED, MB, UNCONFINED, Limits
 
 if TYPE_CHECKING:
+    from statlib_tools.grading.marks.decisions import Teacher
     from statlib_tools.grading.marks.gradebook import Gradebook
     from statlib_tools.grading.source import Source
 
@@ -30,6 +33,7 @@ def cores() -> int:
 
 
 roster_option = click.option("--roster", type=FILE, help="CSV or Excel file with a student column.")
+name_option = click.option("--name", help="Kept with each mark.  [default: your login]")
 jobs_option = click.option(
     "--jobs", type=click.IntRange(1, 512), help="Notebooks to run at once.  [default: all cores]"
 )
@@ -60,9 +64,31 @@ def graded_in(folder: Path) -> Iterator[None]:
     from statlib_tools.grading.marks.store import Store
 
     with plain_errors():
-        if course := Store(folder).course():
-            click.get_current_context().with_resource(speaking(course.language))
-        yield
+        if not (course := Store(folder).course()):
+            raise ValueError(
+                say(
+                    f"{folder} holds no marks. Run statlib grade first.",
+                    f"{folder} 中没有批改结果，请先运行 statlib grade。",
+                )
+            )
+        with speaking(course.language):
+            yield
+
+
+def is_typed(option: str) -> bool:
+    return click.get_current_context().get_parameter_source(option) is ParameterSource.COMMANDLINE
+
+
+def remembered(out: Path, limits: Limits) -> tuple[Limits, str]:
+    """The limits and the language: as typed, or else as the last run into this folder had them."""
+    from statlib_tools.grading.marks.store import Store
+
+    if not (course := Store(out).course()):
+        return limits, language()
+    seconds = (limits if is_typed("timeout") else course.limits).seconds
+    memory = (limits if is_typed("memory") else course.limits).memory
+    spoken = language() if is_typed("language") else course.language
+    return replace(limits, seconds=seconds, memory=memory), spoken
 
 
 def tell(text: str) -> None:
@@ -132,11 +158,13 @@ def release(
     "--due",
     type=click.DateTime(["%Y-%m-%d %H:%M", "%Y-%m-%dT%H:%M", "%Y-%m-%d %H:%M:%S"]),
     metavar="'YYYY-MM-DD HH:MM'",
-    help="Show later submissions as late.",
+    help="Show later submissions as late. With one late notebook, for that student alone.",
 )
 @jobs_option
 @click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask scheduler's workers.")
-@click.option("--again", is_flag=True, help="Run unchanged submissions too.")
+@click.option(
+    "--again", is_flag=True, help="Run unchanged ones too; a single file replaces a later one."
+)
 @click.option("--unconfined", is_flag=True, help="Let students' code reach your files and network.")
 def grade(
     source: "Source",
@@ -151,23 +179,37 @@ def grade(
     from statlib_tools.grading.grade import Batch, Options
 
     levels = [UNCONFINED] if unconfined else CONFINED
+    limits, spoken = remembered(out, limits)
     options = Options(levels, limits, jobs or cores(), **others)
-    try:
-        summarise(Batch(source, submissions, out, options).run(tell))
-    except KeyboardInterrupt:
-        tell(
-            say(
-                "Stopped. The same command will carry on from here.",
-                "已中止。再次运行同一命令即可继续。",
+    with speaking(spoken):
+        try:
+            book = Batch(source, submissions, out, options).run(tell)
+        except KeyboardInterrupt:
+            tell(
+                say(
+                    "Stopped. The same command will carry on from here.",
+                    "已中止。再次运行同一命令即可继续。",
+                )
             )
-        )
-        raise SystemExit(130) from None
+            raise SystemExit(130) from None
+        list_changes(book)
+        summarise(book)
+
+
+def list_changes(book: "Gradebook") -> None:
+    from statlib_tools.grading.reports.attention import about_change
+
+    if changes := [c for c in book.course.changes if c["time"] == book.course.finished]:
+        tell(say("Changed by this run:", "本次批改带来的变动："))
+        tell("\n".join(f"  {change['student']}: {about_change(change)}" for change in changes))
 
 
 def summarise(book: "Gradebook") -> None:
     from statlib_tools.grading.reports import attention
 
     notices, out = attention.notices(book), book.store.folder
+    if notices:
+        tell(say("For your attention:", "需要你留意："))
     for who, notice in notices[:MOST_NOTICES]:
         tell(f"  {who}: {notice}")
     if (more := len(notices) - MOST_NOTICES) > 0:
@@ -186,29 +228,90 @@ def summarise(book: "Gradebook") -> None:
                 f"还有 {waiting} 个答案需要你评分：statlib mark {out}",
             )
         )
+    if held := attention.held(book):
+        count = sum(size for _, _, size in held)
+        tell(say(f"Held for your decision: {count}.", f"其中 {count} 个待你裁定："))
+        for cause, title, size in held:
+            tell(f"  {size} × {title} ({cause})")
+
+
+def list_held(book: "Gradebook") -> None:
+    from statlib_tools.grading.reports.sheets import number
+
+    for cause, group in book.held().items():
+        tell(f"{cause}:")
+        for row, question in group:
+            points = f"{number(row.suggested(question)) or '–'}/{number(row.out_of(question))}"
+            seen = row.computed(question).get("seen", "")
+            tell(f"  {row.student} {question}: {say('suggested', '建议')} {points}  {seen}")
 
 
 @click.command()
 @click.argument("folder", type=GRADED)
 @click.option("--port", type=click.IntRange(0, 65535), default=0, help="[default: any free port]")
 @click.option("--no-browser", is_flag=True, help="Only print the address.")
-def mark(folder: Path, port: int, no_browser: bool) -> None:
-    """Mark written answers and figures, or change any mark, in your browser."""
+@click.option("--held", is_flag=True, help="List the held answers, and open no page.")
+@click.option("--accept", is_flag=True, help="Give every held answer its suggested mark.")
+@click.option(
+    "--settle",
+    type=(str, click.Choice(["suggested", "full", "half", "zero"])),
+    multiple=True,
+    metavar="CAUSE suggested|full|half|zero",
+    help="Decide the answers held for one cause.",
+)
+@click.option("--move", nargs=2, metavar="OLD NEW", help="Hand your marks to a renamed file.")
+@name_option
+def mark(
+    folder: Path,
+    port: int,
+    no_browser: bool,
+    held: bool,
+    accept: bool,
+    settle: list[tuple[str, str]],
+    move: tuple[str, str] | None,
+    name: str | None,
+) -> None:
+    """Decide held answers, mark written ones and figures, or change any mark, in your browser."""
+    from statlib_tools.grading.reports.folder import write_files
+
+    with graded_in(folder):
+        teacher = teacher_in(folder, name)
+        book = teacher.book
+        try:
+            if accept or settle or move:
+                count = teacher.move(move[0], book.find(move[1]).student) if move else 0
+                count += sum(teacher.settle(decision, cause) for cause, decision in settle)
+                count += teacher.settle("suggested") if accept else 0
+                tell(say(f"Marks given: {count}.", f"已给出 {count} 个分数。"))
+            elif not held:
+                serve_page(teacher, port, not no_browser)
+        finally:
+            write_files(book)
+        if held:
+            list_held(book)
+        summarise(book)
+
+
+def teacher_in(folder: Path, name: str | None) -> "Teacher":
+    from statlib_tools.grading.marks.decisions import Teacher
+    from statlib_tools.grading.marks.gradebook import Gradebook
+    from statlib_tools.grading.marks.history import login
+    from statlib_tools.grading.marks.store import Store
+
+    return Teacher(Gradebook(Store(folder)), name or login())
+
+
+def serve_page(teacher: "Teacher", port: int, browser: bool) -> None:
     import webbrowser
 
-    from statlib_tools.grading.reports.folder import write_summaries
     from statlib_tools.grading.reports.marking_server import MarkingServer
 
-    with graded_in(folder), MarkingServer(folder, port) as server:
+    with MarkingServer(teacher.book.store.folder, port, teacher.name) as server:
         tell(say(f"Mark at {server.url}\nCtrl-C stops.", f"请打开 {server.url}\n按 Ctrl-C 结束。"))
-        if not no_browser:
+        if browser:
             webbrowser.open(server.url)
-        try:
+        with suppress(KeyboardInterrupt):
             server.serve_forever()
-        except KeyboardInterrupt:
-            with server.lock:
-                write_summaries(server.current())
-                summarise(server.book)
 
 
 @click.command()
@@ -216,25 +319,32 @@ def mark(folder: Path, port: int, no_browser: bool) -> None:
 @click.argument("student")
 @click.argument("question")
 @click.argument("points", type=float, required=False)
-@click.option("--comment", default="", help="Shown in the student's feedback.")
+@click.option("--comment", help="Shown in the student's feedback. Without it, the old one stays.")
 @click.option("--withdraw", is_flag=True, help="Go back to the computed mark.")
+@name_option
 def override(
-    folder: Path, student: str, question: str, points: float | None, comment: str, withdraw: bool
+    folder: Path,
+    student: str,
+    question: str,
+    points: float | None,
+    comment: str | None,
+    withdraw: bool,
+    name: str | None,
 ) -> None:
     """Set one student's mark for one question. Regrading keeps it."""
-    from statlib_tools.grading.marks.gradebook import Gradebook
-    from statlib_tools.grading.marks.store import Store
-    from statlib_tools.grading.reports.folder import write_feedback, write_summaries
+    from statlib_tools.grading.reports.folder import write_files
     from statlib_tools.grading.reports.sheets import number
 
-    if withdraw == (points is not None):
-        raise click.UsageError("Give either POINTS or --withdraw.")
+    if (points is not None) if withdraw else (points is None and comment is None):
+        raise click.UsageError("Give POINTS, a --comment or both; or else --withdraw.")
     with graded_in(folder):
-        book = Gradebook(Store(folder))
-        row = book.find(student)
-        book.set_mark(row, question, points, comment)
-        write_feedback(book, row)
-        write_summaries(book)
+        teacher = teacher_in(folder, name)
+        if withdraw:
+            teacher.override(student, question, None, None)
+        if points is not None or comment is not None:
+            teacher.override(student, question, points, comment)
+        write_files(teacher.book)
+        row = teacher.book.find(student)
         given, total = number(row.points(question)) or "–", number(row.total) or "–"
         tell(f"{row.student}: {question} {given}, {say('total', '总分')} {total}")
 

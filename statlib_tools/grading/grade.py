@@ -21,12 +21,13 @@ from statlib_tools.grading.intake.owners import Attempt, Submission, choose, col
 from statlib_tools.grading.intake.platforms import Sender
 from statlib_tools.grading.intake.roster import Person, Roster, read_roster
 from statlib_tools.grading.marks.attempts import Update
+from statlib_tools.grading.marks.changes import changes, standings
 from statlib_tools.grading.marks.gradebook import Gradebook
 from statlib_tools.grading.marks.store import Store
 from statlib_tools.grading.marks.stored import Course, ExportedSheet, QuestionOutline, Result
 from statlib_tools.grading.messages import Outcome, Problem, Task
 from statlib_tools.grading.reports import sheets
-from statlib_tools.grading.reports.folder import WRITTEN, write_everything
+from statlib_tools.grading.reports.folder import WRITTEN, write_files
 from statlib_tools.grading.runner.grader import Grader, Plan, digest, libraries_in
 from statlib_tools.grading.runner.pool import workers
 from statlib_tools.grading.sandbox.limits import Limits, Settings
@@ -81,24 +82,35 @@ class Batch:
         self.wording = digest([self.version, prose])
 
     def run(self, tell: Callable[[str], None]) -> Gradebook:
-        self.tell, self.level, self.reused = tell, "", 0
+        self.tell, self.level, self.reused, self.outdated = tell, "", 0, 0
         with self.store.grading() as scratch:
-            self.store.marks()  # if they cannot be read, stop before anything changes
-            self.course = self.store.course() or Course()
+            book = Gradebook(self.store)  # if it cannot be read, stop before anything changes
+            course = self.course = self.store.course() or Course()
+            if course.finished:  # or else this run carries on from an interrupted one
+                course.before, course.removed, course.moved = standings(book), [], {}
             roster = self._roster()
             submissions = self._collect(scratch, roster)
-            options = self.options
+            update, options = Update(book, self.given, course), self.options
+            self.late_student = (
+                submissions[0].person.student if update.is_one_of_many(submissions) else None
+            )
+            # A late notebook is run alone, unless the class was marked by another solution.
+            self.alone = bool(self.late_student and course.finished) and (
+                course.code == self.source.code
+            )
             with workers(self._plan(submissions), options.jobs, options.scheduler) as pool:
                 self.pool = pool
-                if self.course.wording != self.wording or options.again:
+                if course.wording != self.wording or options.again:
                     self._read_assignment()
                 self._take_options()
-                self.store.save_course(replace(self.course, finished=None))
-                self._grade(submissions)
-            self.store.save_course(replace(self.course, finished=datetime.now().isoformat()))
-            gradebook = Gradebook(self.store)
-            write_everything(gradebook)
-            return gradebook
+                self.store.save_course(replace(course, finished=None))
+                self._grade(update, submissions)
+            book.refresh()
+            now = datetime.now().isoformat()
+            course.changes += changes(course.before, book, now)
+            self.store.save_course(replace(course, finished=now, before={}))
+            write_files(book)
+            return book
 
     def _roster(self) -> Roster:
         """The class, from this run's options or else from an earlier run's."""
@@ -190,15 +202,19 @@ class Batch:
         course, options = self.course, self.options
         course.column = course.column if options.column is None else options.column
         course.out_of = options.out_of or course.out_of
-        course.due = options.due.isoformat() if options.due else course.due
+        if options.due and not self.late_student:
+            course.due = options.due.isoformat()
+        elif options.due and self.late_student:
+            course.extensions[self.late_student] = options.due.isoformat()
+            if course.extensions[self.late_student] == course.due:
+                del course.extensions[self.late_student]
         if course.sheet:
             kept = self.store.state / course.sheet.file
             sheets.grade_column(options.sheet or kept, course.sheet, course)  # fail now, if at all
             if options.sheet:
                 write_whole(kept, options.sheet.read_bytes())
 
-    def _grade(self, submissions: list[Submission]) -> None:
-        update = Update(self.store, self.given, self.course)
+    def _grade(self, update: Update, submissions: list[Submission]) -> None:
         everyone = {submission.person.student for submission in submissions} | set(update.known)
         ran = 0
         layout = "{l_bar}{bar}| {n_fmt}/{total_fmt} [{elapsed}<{remaining}]"
@@ -213,13 +229,21 @@ class Batch:
                 self.store.save_result(replace(record, **vars(outcome)))
                 ran += 1
                 progress.update()
-        self.course.removed = update.removed
         self.tell(
             say(
                 f"Notebooks run: {ran}. Unchanged: {self.reused}.",
                 f"运行了 {ran} 份笔记本；另有 {self.reused} 份没有变化。",
             )
         )
+        if self.outdated:
+            self.tell(
+                say(
+                    f"Left as they were: {self.outdated}, graded with other options, data or "
+                    "software. To bring them up to date, grade the class's download again.",
+                    f"另有 {self.outdated} 份保持原样，批改它们时的选项、数据或软件与现在不同。"
+                    "如需更新，请重新批改全班的作业。",
+                )
+            )
 
     def _due(
         self, update: Update, submissions: list[Submission], progress: tqdm
@@ -227,13 +251,18 @@ class Batch:
         """The submissions that have to be run. The others are recorded on the way."""
         listed = {person.student for person in self.course.listed if not person.platform_id}
         bilingual, again = self.source.bilingual, self.options.again
-        for record in update.records(submissions, insist=again):
+        insist = again and len(submissions) == 1 and self.given.is_file()
+        for record in update.records(submissions, insist):
             student, cells = record.student, record.cells
             trust = student == record.person.platform_id and student not in listed
             spoken = notebooks.written_in(cells) if bilingual else language()
             fingerprint = digest([self.version, cells, trust])
             record = replace(record, language=spoken, fingerprint=fingerprint)
-            if record.problem:
+            if self.alone and student != self.late_student:
+                current = update.known[student].fingerprint == fingerprint
+                self.reused += current
+                self.outdated += not current
+            elif record.problem:
                 self.store.save_result(record)
             elif not again and update.reuse(record):
                 self.reused += 1

@@ -85,6 +85,7 @@ class ComputedMark(TypedDict, total=False):
     suggested: float | None
     seen: str
     shown: str  # the answer as text
+    solution: str  # the right answer as text, for the teacher alone
     tex: str  # a formula that is not right, as Markdown
     picture: str  # a figure, as PNG in base 64
     numbers: list[float]  # the answer's first few, to recognise another student's variant

@@ -1,21 +1,15 @@
-"""Feedback, the report's leads, and the marking page in a real browser."""
+"""Feedback, and the report's leads."""
 
-import json
-import shutil
-import threading
 from html.parser import HTMLParser
-from urllib.error import HTTPError
-from urllib.request import ProxyHandler, build_opener
 
 import numpy as np
 import pytest
-from grading.classroom import FULL, RIGHT, Graded, Markdown, assignment, grade, hand_in, work
+from grading.classroom import RIGHT, Markdown, assignment, grade, hand_in, work
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from statlib.course.solution.variants import stream
 from statlib_tools.grading.reports import copying, safe_html
-from statlib_tools.grading.reports.marking_server import MarkingServer
 
 PIECES = [
     *("<script>", "<img src=x onerror=y>", "<a href='javascript:x'>", "<style>", "<svg>", "</td>"),
@@ -123,57 +117,3 @@ def test_the_report_gives_leads_and_mistakes_and_takes_no_marks(graded):
     assert "cy ↔ di" in report and report.count("↔") == 1
     assert "2 × " in report.split("mean 60% · 2 pt")[1].split("pt")[0]
     assert graded.rows["di"]["centre"] == "8"
-
-
-@pytest.fixture
-def server(graded, tmp_path):
-    with MarkingServer(shutil.copytree(graded.folder, tmp_path / "out")) as server:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        yield server
-        server.shutdown()
-
-
-@pytest.mark.slow
-def test_the_marking_page_answers_only_its_own_address(server):
-    fetch = build_opener(ProxyHandler({})).open
-    root = server.url.removesuffix(server.token + "/")
-    stale = {"student": "ann", "question": "why", "points": "1", "comment": "", "answer": "old"}
-    for address, body, status in [
-        (root, None, 403),
-        (root + "wrong/mark", b"{}", 403),
-        (server.url + "feedback/../teacher-marks.json", None, 404),
-        (server.url + "?question=none", None, 404),
-        (server.url + "mark", b"[", 400),
-        (server.url + "mark", json.dumps(stale).encode(), 400),
-    ]:
-        with pytest.raises(HTTPError) as refusal:
-            fetch(address, body)
-        assert refusal.value.code == status
-    assert server.server_address[0] == "127.0.0.1" and server.store.marks() == {}
-
-
-@pytest.mark.slow
-def test_marking_in_a_browser_with_a_reused_comment(server):
-    from playwright.sync_api import expect, sync_playwright
-
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        page = browser.new_page(viewport={"width": 390, "height": 800})
-        requests = []
-        page.on("request", lambda request: requests.append(request.url))
-        page.goto(server.url)
-        ann, bo = page.locator("form").nth(0), page.locator("form").nth(1)
-        ann.get_by_label("Comment").fill("Mention <n>.")
-        ann.get_by_label("Points").fill("1.5")
-        ann.get_by_label("Points").press("Enter")
-        bo.get_by_role("button", name="1.5 · Mention <n>.").click()
-        expect(bo.locator(".score")).to_have_text("1.5 / 2", timeout=60_000)
-        page.reload()
-        expect(bo.get_by_label("Comment")).to_have_value("Mention <n>.")
-        for address in ("", "report.html", "feedback/bo.html"):
-            page.goto(server.url + address)
-            assert page.evaluate("document.documentElement.scrollWidth") <= 390
-        assert "Mention <n>." in page.inner_text("main")
-    assert all(address.startswith(server.url) for address in requests)
-    totals = Graded(server.store.folder).totals
-    assert (totals["ann"], totals["bo"], totals["cy"]) == (FULL + 1.5, FULL + 0.5, None)

@@ -73,6 +73,8 @@ def test_a_teachers_marks_outlive_everything(tmp_path):
     (handed / "bo.ipynb").rename(handed / "bob.ipynb")
     (handed / "typed-over.ipynb").unlink()
     again = grade(source, handed, out)
+    assert f"statlib mark {out} --move bo " in again.printed and graded.totals["bob"] is None
+    statlib("mark", out, "--move", "bo", "bob")
     assert graded.totals == {"ann": FULL + 30, "bob": FULL - 6, "cy": FULL - 2}
     assert "changed since you marked it" in graded.rows["ann"]["notes"]
     assert "typed-over: No longer among" in again.printed
@@ -110,7 +112,8 @@ def test_what_cannot_be_right_is_refused_and_changes_nothing(once, tmp_path):
     good = marks.read_bytes()
     for content, cause in [
         (good[:-9], "damaged"),
-        (json.dumps({"format": 2}).encode(), "format 2"),
+        (json.dumps({"format": 2, "history": [{}]}).encode(), "damaged"),
+        (json.dumps({"format": 3}).encode(), "format 3"),
     ]:
         save(marks, content)
         assert cause in statlib(*command, fails=True)
@@ -143,7 +146,7 @@ def test_marks_do_not_pass_from_one_unreadable_file_to_another(tmp_path):
     statlib("override", out, "ann", "sd", 2)
     (handed / "ann.ipynb").unlink()
     again = grade(source, hand_in(handed, {"bo": "Nor is this."}), out)
-    assert list(Store(out).marks()) == ["ann"]
+    assert [entry["student"] for entry in Store(out).history()] == ["ann"]
     assert "ann: Your marks for this student are kept" in again.printed
 
 

@@ -1,6 +1,7 @@
 """A teacher's assignment, submissions and marks from format 1 open whole."""
 
 import csv
+import json
 import shutil
 from pathlib import Path
 
@@ -39,6 +40,7 @@ def course(tmp_path, monkeypatch):
 def statlib(command):
     result = CliRunner().invoke(main, command.split(), catch_exceptions=False)
     assert result.exit_code == 0, result.output
+    return result.output
 
 
 def rows(path):
@@ -64,6 +66,33 @@ def test_marks_comments_and_the_sheet_are_kept(course, regrade):
     for student, comments in COMMENTS.items():
         page = (course / "graded" / "feedback" / f"{student}.html").read_text(encoding="utf-8")
         assert all(comment in page for comment in comments)
+
+
+def test_the_marks_become_a_history_with_every_field(course):
+    old = json.loads((STORED / "graded" / "teacher-marks.json").read_bytes())["marks"]
+    statlib("override graded 0043 z 1 --name TA")
+
+    stored = json.loads((course / "graded" / "teacher-marks.json").read_bytes())
+    *migrated, added = stored["history"]
+    by_place = {(entry["student"], entry["question"]): entry for entry in migrated}
+    assert stored["format"] == 2 and len(migrated) == 6
+    for student, given in old.items():
+        for question, mark in given.items():
+            assert by_place[student, question].items() >= mark.items()
+    assert added["replaces"] == [by_place["0043", "z"]["id"]]
+    assert (added["by"], added["points"], added["comment"]) == ("TA", 1, "Right method on paper.")
+
+
+def test_a_total_that_an_upgrade_changes_is_listed(course):
+    path = course / "graded" / "state" / "results" / "0042.json"
+    result = json.loads(path.read_bytes())
+    result["marks"]["sd"] |= {"points": 0.0, "status": "wrong"}  # as an older rule might have it
+    path.write_text(json.dumps(result), encoding="utf-8")
+
+    printed = statlib("grade hw1.ipynb submissions --out graded")
+    report = (course / "graded" / "report.html").read_text(encoding="utf-8")
+    assert all("total 12.5 → 14.5; sd 0 → 2" in text for text in (printed, report))
+    assert printed.count("; ") == 1 and "changed since you marked" not in printed
 
 
 def test_numbers_typed_from_an_old_handout_are_still_right(course):

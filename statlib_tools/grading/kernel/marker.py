@@ -54,9 +54,14 @@ def typeset(answer: Answer) -> str:
         return ""
 
 
+def right_answer(key: Key) -> str:
+    return "" if key["kind"] in (*MANUAL, "function") else shown(key["expected"])[:2000]
+
+
 def reported(given: Mark, key: Key, answer: Answer) -> ComputedMark:
     return cast(ComputedMark, asdict(given)) | {
         "shown": shown(answer),
+        "solution": "" if given.status == "right" else right_answer(key),
         "tex": typeset(answer) if given.status != "right" else "",
         "numbers": leading_numbers(answer),
         "expected": leading_numbers(key["expected"]),

@@ -6,14 +6,15 @@ from dataclasses import replace
 from pathlib import Path
 
 from statlib_tools.grading.intake.owners import Submission, choose
-from statlib_tools.grading.marks.store import Store
+from statlib_tools.grading.marks.decisions import Teacher
+from statlib_tools.grading.marks.gradebook import Gradebook
+from statlib_tools.grading.marks.history import login
 from statlib_tools.grading.marks.stored import Course, Result
 from statlib_tools.grading.notebooks import as_handed_in
 from statlib_tools.grading.runner.grader import digest
 
 RETRIED = ("solution", "failed")  # problems that are not the submission's own
 WRITTEN = ("cell_type", "source", "pictures")  # running a notebook again makes no new attempt
-NO_CELLS = digest([])  # the content of every file that cannot be read, whoever sent it
 
 
 def record_of(submission: Submission, batch: Path, course: Course) -> Result:
@@ -50,34 +51,43 @@ def is_superseded(record: Result, old: Result) -> bool:
     return bool(new["time"] and before["time"] and before["time"] > new["time"])
 
 
+def is_gone(old: Result) -> bool:
+    batch = Path(old.batch)
+    return not (batch / old.attempt["file"] if batch.is_dir() else batch).exists()
+
+
 class Update:
-    def __init__(self, store: Store, batch: Path, course: Course) -> None:
-        self.store, self.batch, self.course = store, batch, course
-        # Without cells and marks they are small enough to hold for a whole class.
-        self.known = {r.student: replace(r, cells=[], marks={}) for r in store.results()}
-        self.removed: list[str] = []
+    def __init__(self, book: Gradebook, batch: Path, course: Course) -> None:
+        self.book, self.store, self.batch, self.course = book, book.store, batch, course
+        self.known = {student: row.result for student, row in book.rows.items() if row.result}
+        self.listed = {person.student for person in course.roster}
+
+    def is_one_of_many(self, submissions: list[Submission]) -> bool:
+        """Whether this download is one student's, added to a class that came in others."""
+        batches = {r.batch for s, r in self.known.items() if s != submissions[0].person.student}
+        return len(submissions) == 1 and bool(batches) and str(self.batch) not in batches
 
     def records(self, submissions: list[Submission], insist: bool) -> Iterator[Result]:
         """The attempt that stands for each student, of this download or of an earlier one.
 
         With `insist`, this download's attempts stand even if they are not the latest.
         """
-        newcomers = defaultdict(list)  # by content: the student, and the file
+        arrived = defaultdict(list)  # by content
         for submission in submissions:
             record = record_of(submission, self.batch, self.course)
             attempt = record.attempt
-            if not (old := self.known.get(record.student)):
-                newcomers[record.content].append((record.student, attempt["file"]))
-            elif not insist and is_superseded(record, old):
+            arrived[record.content].append(replace(record, cells=[]))
+            old = self.known.get(record.student)
+            if old and not insist and is_superseded(record, old):
                 others = sorted({*old.attempt["others"], f"{self.batch.name}/{attempt['file']}"})
                 record = replace(self._stored(old), attempt=old.attempt | {"others": others})
-            else:
+            elif old:
                 earlier = {*old.attempt["replaced"], old.content} - {record.content}
                 attempt["replaced"] = sorted(earlier)
             yield record
         present = {submission.person.student for submission in submissions}
         for student, old in self.known.items():
-            if student not in present and self._stays(old, newcomers[old.content]):
+            if student not in present and self._stays(old, arrived[old.content]):
                 yield self._stored(old)
 
     def _stored(self, old: Result) -> Result:
@@ -86,23 +96,34 @@ class Update:
         retried = old.problem and old.problem.kind in RETRIED
         return replace(old, cells=cells, problem=None if retried else old.problem)
 
-    def _stays(self, old: Result, same_content: list[tuple[str, str]]) -> bool:
-        """Keep a student of another download. Drop one whose file is gone, or is now another's."""
-        this_batch = old.batch == str(self.batch)
-        heirs = [student for student, file in same_content if file == old.attempt["file"]]
-        if this_batch and old.content != NO_CELLS:
-            heirs = heirs or [student for student, _ in same_content]
-        if len(heirs) == 1:  # the file was renamed, or a roster has now said whose it is
-            with self.store.changing_marks() as marks:
-                if old.student in marks:
-                    marks[heirs[0]] = marks.pop(old.student) | marks.get(heirs[0], {})
+    def _stays(self, old: Result, same_content: list[Result]) -> bool:
+        """Keep a student of another download. Drop one whose file is gone, or is now another's.
+
+        Equal content never moves a teacher's marks, since copied work looks the same.
+        """
+        course = self.course
+        owners = [new.student for new in same_content if new.attempt["file"] == old.attempt["file"]]
+        if len(owners) == 1 and owners[0] not in self.known:  # a roster has said whose file it is
+            if Teacher(self.book, login()).move(old.student, owners[0]):
+                course.moved[old.student] = owners[0]
+            if standing := course.before.pop(old.student, None):
+                course.before[owners[0]] = standing
         # A folder is the class as it stands; a zip of the same name may be another download.
-        elif this_batch and (self.batch.is_dir() or old.problem):
-            self.removed.append(old.student)
+        elif (old.batch == str(self.batch) and (self.batch.is_dir() or old.problem)) or any(
+            self._is_renamed(old, new) for new in same_content
+        ):
+            course.removed.append(old.student)
         else:
             return True
         self.store.drop_result(old.student)
         return False
+
+    def _is_renamed(self, old: Result, new: Result) -> bool:
+        """Whether a file from another download is back under its student's proper name."""
+        if self.listed:
+            return old.student not in self.listed and is_gone(old)
+        time = old.attempt["time"]  # which renaming keeps
+        return bool(time) and time == new.attempt["time"] and is_gone(old)
 
     def reuse(self, record: Result) -> bool:
         """If the stored marks still hold, bring their labels up to date and say so."""

@@ -1,52 +1,107 @@
-"""The class's marks, computed and given."""
+"""The class's marks, computed and given, as they stand on disk."""
 
-import math
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
-from datetime import datetime
+from pathlib import Path
 
 from statlib.text import say
 from statlib_tools.grading.intake.roster import Roster
+from statlib_tools.grading.marks.history import Entry, in_force, standing
 from statlib_tools.grading.marks.rows import Row, absent_modules
-from statlib_tools.grading.marks.store import Store
+from statlib_tools.grading.marks.store import Stamp, Store, stamp
+from statlib_tools.grading.marks.stored import Course
 from statlib_tools.grading.notebooks import text_of
 
 
 class Gradebook:
+    """Other commands may be grading or marking meanwhile; `refresh` reads what they changed."""
+
     def __init__(self, store: Store) -> None:
         self.store = store
-        course = store.course()
-        if not course or not course.finished:
-            raise ValueError(
-                say(
-                    f"{store.folder} holds no finished run. Run statlib grade first.",
-                    f"{store.folder} 中没有完整的批改结果，请先运行 statlib grade。",
-                )
-            )
-        self.course = course
+        self.edition = 0  # goes up when the assignment or a result changes
+        self._stamps: tuple[Stamp, dict[Path, Stamp]] | None = None
+        self._marks_stamp: Stamp | None = None
+        self._read: dict[Stamp, Row | None] = {}
+        self.refresh()
+
+    def refresh(self) -> None:
+        stamps = stamp(self.store.course_file), self.store.result_stamps()
+        if stamps != self._stamps:
+            self._read_results(stamps[1])
+            self._stamps, self._marks_stamp = stamps, None
+            self.edition += 1
+        if (marks_stamp := stamp(self.store.marks_file)) != self._marks_stamp:
+            self._read_marks()
+            self._marks_stamp = marks_stamp
+
+    def _read_results(self, files: dict[Path, Stamp]) -> None:
+        course = self.course = self.store.course() or Course()
         self.questions = course.questions
         self.out_of = round(sum(question["points"] for question in self.questions.values()), 6)
+        self._read = {
+            when: self._read.get(when) or self._row(path, when) for path, when in files.items()
+        }
         self.rows = {person.student: Row(person, course, True) for person in course.roster}
-        for result in store.results():
-            row = self.rows.setdefault(
-                result.student, Row(result.person, course, not course.roster)
+        for row in filter(None, self._read.values()):
+            listed = self.rows.get(row.student) or Row(row.person, course, not course.roster)
+            self.rows[row.student] = replace(
+                row, person=listed.person, course=course, on_roster=listed.on_roster
             )
-            row.code = "" if result.problem else text_of(result.cells, "code")
-            row.absent = absent_modules(result.cells)
-            for mark in result.marks.values():
-                mark.pop("picture", None)
-                mark.pop("shown", None)
-            row.result = replace(result, cells=[])
-        self.refresh_marks()
 
-    def refresh_marks(self) -> None:
-        marks = self.store.marks()
+    def _row(self, path: Path, when: Stamp) -> Row | None:
+        """Without its cells and figures, a result is small enough to hold for a whole class."""
+        if not (result := self.store.result_in(path)):
+            return None
+        row = Row(result.person, self.course, True, replace(result, cells=[]), stamp=when)
+        if not result.problem:
+            row.code, row.prose = text_of(result.cells, "code"), text_of(result.cells, "markdown")
+        row.absent = absent_modules(result.cells)
+        for mark in result.marks.values():
+            mark.pop("picture", None)
+        return row
+
+    def _read_marks(self) -> None:
+        self.history = self.store.history()
+        self.latest = standing(self.history)
         for student, row in self.rows.items():
-            row.given = marks.get(student, {})
-        self.unplaced = [s for s, given in marks.items() if given and s not in self.rows]
+            row.latest = self.latest.get(student, {})
+            row.given = in_force(row.latest)
+        self.unplaced = [
+            s for s, latest in self.latest.items() if s not in self.rows and in_force(latest)
+        ]
+
+    @contextmanager
+    def adding_marks(self) -> Iterator[list[Entry]]:
+        """Keep other markers out, catch up with them, and save the entries put in the list."""
+        added: list[Entry] = []
+        try:
+            with self.store.lock("marks"):
+                self.refresh()
+                yield added
+                if added:
+                    self.store.save_history([*self.history, *added])
+        except OSError as error:
+            raise OSError(
+                say(
+                    f"NOT SAVED: {error.strerror}. Your earlier marks are safe.",
+                    f"未能保存：{error.strerror}。此前给出的分数不受影响。",
+                )
+            ) from None
+        self.refresh()
 
     def pending(self, question: str) -> list[Row]:
         rows = self.rows.values()
         return [row for row in rows if row.computed(question) and row.points(question) is None]
+
+    def held(self, *, settled: bool = False) -> dict[str, list[tuple[Row, str]]]:
+        """The held answers by cause, each a student and a question; if asked, those settled too."""
+        groups: dict[str, list[tuple[Row, str]]] = {}
+        for question in self.questions:
+            for row in self.rows.values():
+                if (cause := row.held_for(question)) and (settled or row.points(question) is None):
+                    groups.setdefault(cause, []).append((row, question))
+        return dict(sorted(groups.items(), key=lambda group: (-len(group[1]), group[0])))
 
     def find(self, student: str) -> Row:
         person = Roster(row.person for row in self.rows.values()).by_id(student)
@@ -55,31 +110,3 @@ class Gradebook:
                 say(f"There is no student {student}.", f"没有学号为 {student} 的学生。")
             )
         return self.rows[person.student]
-
-    def set_mark(self, row: Row, question: str, points: float | None, comment: str = "") -> None:
-        """Record the teacher's mark. With neither points nor a comment, withdraw it."""
-        if question not in self.questions:
-            known = ", ".join(self.questions)
-            raise ValueError(
-                say(
-                    f"There is no question {question}; there are {known}.",
-                    f"没有题目 {question}；现有题目：{known}。",
-                )
-            )
-        out_of = self.questions[question]["points"]
-        if points is not None and not (math.isfinite(points) and 0 <= points <= out_of):
-            raise ValueError(
-                say(f"The mark must be from 0 to {out_of:g}.", f"分数须在 0 到 {out_of:g} 之间。")
-            )
-        with self.store.changing_marks() as marks:
-            given = marks.setdefault(row.student, {})
-            given.pop(question, None)
-            if points is not None or comment.strip():
-                given[question] = {
-                    "points": points,
-                    "out_of": out_of,
-                    "comment": comment.strip(),
-                    "answer": row.computed(question).get("answer"),
-                    "time": datetime.now().isoformat(timespec="seconds"),
-                }
-        self.refresh_marks()

@@ -8,7 +8,9 @@ from datetime import datetime
 from statlib.course.solution.variants import folded
 from statlib.text import say
 from statlib_tools.grading.intake.roster import Person
-from statlib_tools.grading.marks.stored import Course, GivenMark, Result
+from statlib_tools.grading.marks.history import Entry, signature
+from statlib_tools.grading.marks.store import Stamp
+from statlib_tools.grading.marks.stored import Course, Result
 from statlib_tools.grading.messages import Cell, ComputedMark
 from statlib_tools.grading.wording import about_problem
 
@@ -20,9 +22,12 @@ class Row:
     person: Person
     course: Course
     on_roster: bool  # true for everyone if there is no roster
-    result: Result | None = None  # without its cells, and the answers' text and pictures
-    given: dict[str, GivenMark] = field(default_factory=dict)
+    result: Result | None = None  # without its cells and pictures
+    stamp: Stamp = ()  # of the result's file
+    latest: dict[str, list[Entry]] = field(default_factory=dict)  # as in `history.standing`
+    given: dict[str, Entry] = field(default_factory=dict)  # the teacher's marks in force
     code: str = ""  # of the notebook that was run
+    prose: str = ""
     absent: list[str] = field(default_factory=list)  # the modules that it could not import
 
     @property
@@ -32,16 +37,45 @@ class Row:
     def computed(self, question: str) -> ComputedMark:
         return self.result.marks.get(question, {}) if self.result else {}
 
-    def points(self, question: str) -> float | None:
+    def out_of(self, question: str) -> float:
+        return self.course.questions[question]["points"]
+
+    def _rescaled(self, question: str, points: float | None, out_of: float | None) -> float | None:
+        """A mark keeps its share when a question's points change."""
+        if points is None or not out_of or out_of == self.out_of(question):
+            return points
+        return min(round(points / out_of * self.out_of(question), 4), self.out_of(question))
+
+    def given_points(self, question: str) -> float | None:
         given = self.given.get(question)
-        if given and given["points"] is not None:
-            return given["points"]
-        return self.computed(question).get("points")
+        return self._rescaled(question, given["points"], given["out_of"]) if given else None
+
+    def points(self, question: str) -> float | None:
+        if (given := self.given_points(question)) is not None:
+            return given
+        mark = self.computed(question)
+        return self._rescaled(question, mark.get("points"), mark.get("out_of"))
+
+    def suggested(self, question: str) -> float | None:
+        mark = self.computed(question)
+        return self._rescaled(question, mark.get("suggested"), mark.get("out_of"))
+
+    def comment(self, question: str) -> str:
+        return self.given[question]["comment"] if question in self.given else ""
+
+    def version(self, question: str) -> str:
+        """Changes with every mark given or withdrawn, so that a stale page can be told."""
+        return " ".join(entry["id"] for entry in self.latest.get(question, []))
+
+    def held_for(self, question: str) -> str | None:
+        """Why the grader left it to the teacher, unless it is just a written answer or a figure."""
+        mark = self.computed(question)
+        return mark.get("mistake") if mark.get("status") == "pending" else None
 
     def verdict(self, question: str) -> str:
-        points, out_of = self.points(question), self.course.questions[question]["points"]
+        points, out_of = self.points(question), self.out_of(question)
         if points is None:
-            return "pending"
+            return "pending" if self.computed(question) else "absent"
         if not out_of:
             return self.computed(question).get("status", "right")
         return "right" if points >= out_of else "partial" if points else "wrong"
@@ -74,15 +108,21 @@ class Row:
     @property
     def late(self) -> str:
         """Empty if on time; otherwise how late, where that is known."""
-        if self.submitted and (due := self.course.due):
+        if self.submitted and (due := self.course.extensions.get(self.student, self.course.due)):
             delay = datetime.fromisoformat(self.submitted) - datetime.fromisoformat(due)
             if (late := delay.total_seconds() / 3600) > 0:
                 return say(f"late by {max(late, 0.1):.1f} h", f"迟交 {max(late, 0.1):.1f} 小时")
+            if self.student in self.course.extensions:
+                return ""  # whatever the platform says
         flagged = self.result and (self.result.attempt["late"] or self.person.late)
         return say("late", "迟交") if flagged else ""
 
     def notices(self) -> Iterator[str]:
         """What the teacher should know about this student."""
+        yield from self._about_the_attempt()
+        yield from self._about_the_marks()
+
+    def _about_the_attempt(self) -> Iterator[str]:
         result = self.result
         if not result:
             if self.total is None:
@@ -101,7 +141,18 @@ class Row:
                 f"Several notebooks: {file} counts, not {others}.",
                 f"提交了多份笔记本：以 {file} 为准，未采用 {others}。",
             )
+        if due := self.course.extensions.get(self.student, "")[:16].replace("T", " "):
+            yield say(f"Has a deadline of their own: {due}.", f"单独的截止时间：{due}。")
         yield from self._about_the_run(result)
+
+    def _about_the_marks(self) -> Iterator[str]:
+        for question, rivals in self.latest.items():
+            if len({(mark["points"], mark["comment"]) for mark in rivals}) > 1:
+                who = ", ".join(map(signature, rivals))
+                yield say(
+                    f"{question} has marks that disagree ({who}). The last counts; mark it again.",
+                    f"{question} 有几个不一致的评分（{who}），暂按最后一个计，请重新评分。",
+                )
         for question, given in self.given.items():
             asked = self.course.questions.get(question)
             if not asked:
@@ -114,11 +165,12 @@ class Row:
                     f"The answer to {question} has changed since you marked it. Your mark stands.",
                     f"{question} 的答案在你评分之后有变动，目前仍按你给的分数计。",
                 )
-            elif given["out_of"] != asked["points"]:
+            if asked and given["points"] is not None and given["out_of"] != asked["points"]:
+                then = f"{given['points']:g}/{given['out_of']:g}"
+                now = f"{self.points(question):g}/{asked['points']:g}"
                 yield say(
-                    f"You marked {question} when it was out of {given['out_of']:g}. "
-                    "Your mark stands.",
-                    f"你给 {question} 评分时满分是 {given['out_of']:g}，目前仍按你给的分数计。",
+                    f"The points for {question} have changed: your {then} counts as {now}.",
+                    f"{question} 的满分有变动，你给的 {then} 按 {now} 计。",
                 )
 
     def _about_the_run(self, result: Result) -> Iterator[str]:

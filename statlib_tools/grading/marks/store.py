@@ -13,9 +13,11 @@ from filelock import FileLock, Timeout
 
 from statlib._base.files import write_whole
 from statlib.text import say
-from statlib_tools.grading.marks.stored import Course, GivenMarks, Result
+from statlib_tools.grading.marks.history import Entry, from_format_1
+from statlib_tools.grading.marks.stored import Course, Result
 
-FORMAT = 1
+FORMAT, MARKS_FORMAT = 1, 2
+Stamp = tuple[int, ...]
 UNSAFE = re.compile(
     r'[\x00-\x1f\x7f/\\:*?"<>|%]|^\.|[. ]$|^(?i:(?=(con|prn|aux|nul|com\d|lpt\d)$)).'
 )
@@ -30,22 +32,29 @@ def file_name(student: str) -> str:
     return UNSAFE.sub(lambda found: f"%{ord(found[0]):02X}", student)
 
 
-def read(path: Path) -> Any:
-    if not path.exists():
-        return None
+def stamp(path: Path) -> Stamp:
+    """What changes when a file is replaced. Empty if there is no file."""
+    try:
+        status = path.stat()
+    except FileNotFoundError:
+        return ()
+    return status.st_ino, status.st_mtime_ns, status.st_size
+
+
+def read(path: Path, newest: int = FORMAT) -> Any:
     try:
         stored = json.loads(path.read_bytes())
         version = stored.pop("format")
+    except FileNotFoundError:
+        return None
     except (ValueError, KeyError, TypeError, AttributeError):
-        raise Damaged(
-            say(f"{path} is damaged. It has been left as it is.", f"{path} 已损坏，未作任何改动。")
-        ) from None
-    if version != FORMAT:
+        raise Damaged(path) from None
+    if version not in range(1, newest + 1):
         raise ValueError(
             say(
-                f"{path} is in format {version}, and this statlib reads format {FORMAT}. "
+                f"{path} is in format {version}, and this statlib reads up to format {newest}. "
                 "Use the statlib that wrote it, or another folder.",
-                f"{path} 的格式版本是 {version}，当前的 statlib 只能读取版本 {FORMAT}。"
+                f"{path} 的格式版本是 {version}，当前的 statlib 最高只能读取版本 {newest}。"
                 "请使用写出它的 statlib，或换一个文件夹。",
             )
         )
@@ -59,7 +68,10 @@ def write(path: Path, fields: Mapping[str, object], *, precious: bool = False) -
 
 
 class Damaged(ValueError):
-    """A stored file cannot be read."""
+    def __init__(self, path: Path) -> None:
+        super().__init__(
+            say(f"{path} is damaged. It has been left as it is.", f"{path} 已损坏，未作任何改动。")
+        )
 
 
 class Store:
@@ -68,14 +80,18 @@ class Store:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self.state = folder / "state"
+        self.course_file = self.state / "assignment.json"
         self.marks_file = folder / "teacher-marks.json"
+
+    def lock(self, name: str) -> FileLock:
+        return FileLock(self.state / f"{name}.lock")
 
     @contextmanager
     def grading(self) -> Iterator[Path]:
         """Keep other runs out, and lend a folder to unpack into."""
         self.state.mkdir(parents=True, exist_ok=True)
         try:
-            lock = FileLock(self.state / "grade.lock").acquire(timeout=0)
+            lock = self.lock("grade").acquire(timeout=0)
         except Timeout:
             raise ValueError(
                 say(
@@ -91,11 +107,11 @@ class Store:
                 shutil.rmtree(scratch)
 
     def course(self) -> Course | None:
-        stored = read(self.state / "assignment.json")
+        stored = read(self.course_file)
         return Course.from_json(stored) if stored else None
 
     def save_course(self, course: Course) -> None:
-        write(self.state / "assignment.json", vars(course), precious=True)
+        write(self.course_file, vars(course), precious=True)
 
     def _result_file(self, student: str) -> Path:
         return self.state / "results" / f"{file_name(student)}.json"
@@ -108,12 +124,15 @@ class Store:
             raise FileNotFoundError(path)
         return Result.from_json(stored)
 
-    def results(self) -> Iterator[Result]:
-        """One at a time, since they hold the students' figures."""
-        for path in sorted((self.state / "results").glob("[!.]*.json")):
-            with suppress(Damaged):  # by a power cut, say: it counts as not yet graded
-                if stored := read(path):
-                    yield Result.from_json(stored)
+    def result_stamps(self) -> dict[Path, Stamp]:
+        paths = sorted((self.state / "results").glob("[!.]*.json"), key=str)
+        return {path: stamp(path) for path in paths}
+
+    def result_in(self, path: Path) -> Result | None:
+        with suppress(Damaged):  # by a power cut, say: it counts as not yet graded
+            if stored := read(path):
+                return Result.from_json(stored)
+        return None
 
     def save_result(self, result: Result) -> None:
         write(self._result_file(result.student), vars(result))
@@ -134,12 +153,27 @@ class Store:
         write_whole(ledger, " ".join([*ours[-1:], hashlib.sha256(content).hexdigest()]).encode())
         write_whole(path, content)
 
-    def marks(self) -> GivenMarks:
-        return (read(self.marks_file) or {}).get("marks", {})
+    def pages_written(self) -> dict[str, str]:
+        """For each student, a digest of what their feedback was made from."""
+        with suppress(Damaged):
+            return (read(self.state / "feedback.json") or {}).get("pages", {})
+        return {}
 
-    @contextmanager
-    def changing_marks(self) -> Iterator[GivenMarks]:
-        with FileLock(self.state / "marks.lock"):
-            marks = self.marks()
-            yield marks
-            write(self.marks_file, {"marks": marks}, precious=True)
+    def save_pages_written(self, pages: dict[str, str]) -> None:
+        write(self.state / "feedback.json", {"pages": pages})
+
+    def history(self) -> list[Entry]:
+        if (stored := read(self.marks_file, MARKS_FORMAT)) is None:
+            return []
+        try:
+            history = from_format_1(stored["marks"]) if "marks" in stored else stored["history"]
+            if all(entry.keys() >= Entry.__required_keys__ for entry in history):
+                return history
+        except (KeyError, TypeError, AttributeError):
+            pass
+        raise Damaged(self.marks_file)
+
+    def save_history(self, history: list[Entry]) -> None:
+        lines = ",\n".join(map(json.JSONEncoder(ensure_ascii=False).encode, history))
+        text = f'{{"format": {MARKS_FORMAT}, "history": [\n{lines}\n]}}\n'
+        write_whole(self.marks_file, text.encode(errors="replace"), durable=True)

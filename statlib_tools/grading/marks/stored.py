@@ -24,6 +24,24 @@ class ExportedSheet:
     rows: list[Person]
 
 
+class Standing(TypedDict):
+    """A student's marks at one moment."""
+
+    total: float | None
+    points: dict[str, float]  # of the questions that have a mark
+    late: bool
+
+
+class Change(TypedDict):
+    """What one run did to a student's marks. Each pair is the old value and the new."""
+
+    student: str
+    time: str  # when the run ended
+    total: list[float | None]
+    points: dict[str, list[float | None]]
+    late: bool | None  # None if that has not changed
+
+
 @dataclass
 class Course:
     """state/assignment.json: the assignment, the class, and the options that are remembered."""
@@ -41,9 +59,13 @@ class Course:
     column: str | None = None  # these three are the options of `grade`
     out_of: float | None = None
     due: str | None = None
+    extensions: dict[str, str] = field(default_factory=dict)  # students' own deadlines
     strays: list[str] = field(default_factory=list)  # the last download's files that are nobody's
     removed: list[str] = field(default_factory=list)  # students whom the last run dropped
+    moved: dict[str, str] = field(default_factory=dict)  # ids whose marks it handed to another id
     finished: str | None = None  # when the last run ended, if it did
+    before: dict[str, Standing] = field(default_factory=dict)  # kept until a run does end
+    changes: list[Change] = field(default_factory=list)  # by all runs, oldest first
 
     @classmethod
     def from_json(cls, data: Any) -> Self:
@@ -84,16 +106,3 @@ class Result(Outcome):
     def from_json(cls, data: Any) -> Self:
         problem = Problem(*data["problem"]) if data.get("problem") else None
         return cls(**data | {"person": Person(**data["person"]), "problem": problem})
-
-
-class GivenMark(TypedDict):
-    """An entry of teacher-marks.json."""
-
-    points: float | None  # None leaves the computed mark, and only adds the comment
-    out_of: float  # when it was given
-    comment: str
-    answer: str | None  # the digest of the answer that was marked
-    time: str
-
-
-GivenMarks = dict[str, dict[str, GivenMark]]  # by student and question

@@ -1,8 +1,29 @@
 """What the teacher is asked to look at, in the terminal and at the top of the report."""
 
+from statlib.course.marking.held import title
 from statlib.text import say
 from statlib_tools.grading.marks.gradebook import Gradebook
+from statlib_tools.grading.marks.stored import Change
 from statlib_tools.grading.reports import sheets
+
+
+def about_change(change: Change) -> str:
+    def step(name: str, pair: list[float | None]) -> str:
+        return f"{name} " + " → ".join(sheets.number(points) or "–" for points in pair)
+
+    old, new = change["total"]
+    parts = [step(say("total", "总分"), change["total"])] if old != new else []
+    parts += [step(question, pair) for question, pair in change["points"].items()]
+    if change["late"] is not None:
+        parts.append(
+            say("now late", "改为迟交") if change["late"] else say("no longer late", "不再算迟交")
+        )
+    return say("; ", "；").join(parts)
+
+
+def held(book: Gradebook) -> list[tuple[str, str, int]]:
+    """Why answers are held: each cause, its title, and how many."""
+    return [(cause, title(cause), len(group)) for cause, group in book.held().items()]
 
 
 def notices(book: Gradebook) -> list[tuple[str, str]]:
@@ -25,12 +46,27 @@ def notices(book: Gradebook) -> list[tuple[str, str]]:
             say("No longer among the submissions.", "已不在提交的文件中。"),
         ),
         (
-            book.unplaced,
+            [] if book.course.finished else ["statlib grade"],
             say(
-                "Your marks for this student are kept, but there is no submission now.",
-                "你给这名学生的分数仍保留，但现在没有对应的提交。",
+                "The last run has not finished, so marks may change. If it stopped, repeat it.",
+                "上一次批改尚未完成，分数可能还会变动。如果它已中断，请再运行一次。",
             ),
         ),
     ]
+    for old, new in book.course.moved.items():
+        moved = say(
+            f"The file listed as {old} is this student's, so your marks for it came along.",
+            f"原先记在 {old} 名下的文件属于这名学生，你给它的分数已随之转入。",
+        )
+        found.insert(0, (new, moved))
+    for old in book.unplaced:
+        command = f"statlib mark {book.store.folder} --move {old}"
+        unplaced = say(
+            "Your marks for this student are kept, but there is no submission now. "
+            f"If the file was renamed: {command} NEW-ID",
+            f"你给这名学生的分数仍保留，但现在没有对应的提交。"
+            f"如果文件改了名，请运行：{command} 新学号",
+        )
+        found.insert(0, (old, unplaced))
     found += [(name, notice) for names, notice in others for name in names]
     return found + (sheets.notices(book.course.sheet, book) if book.course.sheet else [])

@@ -5,19 +5,77 @@ import math
 import re
 from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
+from dataclasses import dataclass
 from functools import lru_cache
 from itertools import combinations
 
+from statlib_tools.grading.intake.roster import squeezed
 from statlib_tools.grading.marks.gradebook import Gradebook
+from statlib_tools.grading.marks.rows import Row
 from statlib_tools.grading.messages import Marks
 
 TOKEN = re.compile(r"\.?[^\W\d]\w*|\d[\d.]*|\S")
 SET_UP = re.compile(r"\.question\(|Assignment\(|\.unseal\(|^\s*(import|from) ")
+HOLDS_ID = re.compile(r"\bstudent\s*=|\.unseal\(")
 RUN = 10  # tokens in a run that two notebooks must share
 LEAST_SHARED = 25  # rare runs
 LEAST_SHARE = 0.7  # of the shorter notebook's rare runs
+PHRASE = 20  # bytes in a run of prose: some four English words, or seven Chinese characters
+MOST_WRITERS = 20  # of a run that is still rare
+MOST_PROSE = 3000  # characters compared
 MOST_CODE = 50_000  # characters compared
 COINCIDENCE = 0.01  # the chance of a false lead that is accepted for one student
+
+
+Pair = tuple[str, str, float]  # two students, and the share of their rare runs that is the same
+
+
+@dataclass(frozen=True)
+class Leads:
+    notebooks: list[list[str]]  # groups of students who handed in the same one
+    code: list[Pair]
+    prose: list[tuple[str, Pair]]  # with the question
+    borrowed: list[tuple[str, str, list[str]]]
+
+
+@lru_cache(maxsize=1)  # the report is written again with each mark that the teacher gives
+def leads(book: Gradebook, edition: int) -> Leads:
+    marks = {s: row.result.marks for s, row in book.rows.items() if row.result and row.result.marks}
+    rows = [book.rows[student] for student in sorted(marks)]
+    groups = same_notebooks(rows)
+    group_of = {student: group[0] for group in groups for student in group}
+
+    def news(pairs: list[Pair]) -> list[Pair]:
+        return [p for p in pairs if group_of.get(p[0], p[0]) != group_of.get(p[1], p[1])]
+
+    written = {q: asked["prompt"] for q, asked in book.questions.items() if asked["kind"] == "text"}
+    return Leads(
+        groups,
+        news(similar_code(rows, "\n".join(book.course.code))),
+        [(q, pair) for q in written for pair in news(similar_prose(rows, q, written[q]))],
+        borrowed_answers(marks) if book.course.variants else [],
+    )
+
+
+def same_notebooks(rows: list[Row]) -> list[list[str]]:
+    """Alike to the last space, but for the lines that hold the id. Blank copies do not count."""
+    groups = defaultdict(list)
+    for row in rows:
+        if any(row.computed(question).get("shown") for question in row.course.questions):
+            lines = [line for line in row.code.splitlines() if not HOLDS_ID.search(line)]
+            groups[hash((*lines, row.prose))].append(row.student)
+    return [group for group in groups.values() if len(group) > 1]
+
+
+def phrases_in(text: str) -> set[int]:
+    letters = squeezed(text[:MOST_PROSE]).encode(errors="replace")
+    return {hash(letters[i : i + PHRASE]) for i in range(len(letters) - PHRASE + 1)}
+
+
+def similar_prose(rows: list[Row], question: str, prompt: str) -> list[Pair]:
+    given = phrases_in(prompt)
+    own = {row.student: phrases_in(row.computed(question).get("shown", "")) - given for row in rows}
+    return alike(own, MOST_WRITERS)
 
 
 def runs_in(code: str) -> set[int]:
@@ -29,19 +87,22 @@ def runs_in(code: str) -> set[int]:
     return {hash(tuple(tokens[i : i + RUN])) for i in range(len(tokens) - RUN + 1)}
 
 
-@lru_cache(maxsize=1)  # the report is written again with each mark that the teacher gives
-def similar_code(book: Gradebook) -> list[tuple[str, str, float]]:
-    """Pairs who share most of their rare code. Short answers are alike for good reason."""
-    teachers = "\n".join(book.course.code)
+def similar_code(rows: list[Row], teachers: str) -> list[Pair]:
     given_lines, given_runs = {line.strip() for line in teachers.splitlines()}, runs_in(teachers)
-    handed_in = sorted(student for student, row in book.rows.items() if row.result)
-    writers = defaultdict(list)
-    for student in handed_in:
-        lines = book.rows[student].code.splitlines()
+    runs = {}
+    for row in rows:
+        lines = row.code.splitlines()
         own = [x for x in lines if x.strip() not in given_lines and not SET_UP.search(x)]
-        for run in runs_in("\n".join(own)) - given_runs:
+        runs[row.student] = runs_in("\n".join(own)) - given_runs
+    return alike(runs, min(max(4, len(rows) // 10), MOST_WRITERS))
+
+
+def alike(runs: dict[str, set[int]], common: int) -> list[Pair]:
+    """Pairs who share most of their rare runs. Short answers are alike for good reason."""
+    writers = defaultdict(list)
+    for student, own in runs.items():
+        for run in own:
             writers[run].append(student)
-    common = min(max(4, len(handed_in) // 10), 20)
     rare = Counter(tuple(names) for names in writers.values() if len(names) <= common)
     size: Counter[str] = Counter()
     shared: Counter[tuple[str, str]] = Counter()
@@ -54,12 +115,6 @@ def similar_code(book: Gradebook) -> list[tuple[str, str, float]]:
         if count >= LEAST_SHARED
     ]
     return sorted((p for p in pairs if p[2] >= LEAST_SHARE), key=lambda p: (-p[2], p))
-
-
-@lru_cache(maxsize=1)
-def borrowed(book: Gradebook) -> list[tuple[str, str, list[str]]]:
-    marks = {s: row.result.marks for s, row in book.rows.items() if row.result and row.result.marks}
-    return borrowed_answers(marks) if book.course.variants else []
 
 
 def rounding(number: float) -> float:
@@ -80,7 +135,7 @@ def borrowed_answers(marks: dict[str, Marks]) -> list[tuple[str, str, list[str]]
     """
     chances: dict[tuple[str, str], dict[str, float]] = defaultdict(dict)
     for question in {question for given in marks.values() for question in given}:
-        marked = {s: m[question] for s, m in marks.items() if m[question].get("expected")}
+        marked = {s: m[question] for s, m in marks.items() if m.get(question, {}).get("expected")}
         keys = sorted((mark["expected"], student) for student, mark in marked.items())
         firsts = [expected[0] for expected, _ in keys]
         if not firsts or not (spread := firsts[-1 - len(firsts) // 10] - firsts[len(firsts) // 10]):

@@ -1,29 +1,61 @@
 """Write the files of a graded folder from its marks."""
 
+from contextlib import suppress
+from dataclasses import replace
+
 from statlib._base.files import write_whole
-from statlib.text import speaking
+from statlib.text import say, speaking
 from statlib_tools.grading.marks.gradebook import Gradebook
 from statlib_tools.grading.marks.rows import Row
 from statlib_tools.grading.reports import pages, sheets
+from statlib_tools.grading.runner.grader import digest
 
 WRITTEN = ("grades.csv", "grades.xlsx", "report.html", "feedback", "state", "teacher-marks.json")
 
 
-def write_feedback(book: Gradebook, row: Row) -> None:
-    if row.result:
-        with speaking(row.result.language):
-            page = pages.feedback(row, book.store.result(row.student), book.out_of)
-        write_whole(book.store.feedback_file(row.student), page.encode(errors="replace"))
+def write_files(book: Gradebook) -> None:
+    """Bring them up to date. Commands take turns, so the last to write has seen every mark."""
+    try:
+        with book.store.lock("files"):
+            book.refresh()
+            write_feedback(book)
+            write_summaries(book)
+    except OSError as error:
+        command = f"statlib mark {book.store.folder} --held"
+        raise OSError(
+            say(
+                "Every mark is saved, but the sheets, feedback or report are out of date: "
+                f"{error}. When that is mended, this rewrites them: {command}",
+                f"分数都已保存，但成绩表、反馈或报告未能更新：{error}。"
+                f"问题解决后，运行此命令即可更新：{command}",
+            )
+        ) from None
+
+
+def ingredients(row: Row) -> str:
+    """A digest of all that a student's feedback is made from."""
+    marks = [row.version(question) for question in row.latest]
+    return digest([row.course.wording, row.stamp, marks, row.person.name, row.late, row.on_roster])
+
+
+def write_feedback(book: Gradebook) -> None:
+    """Only the pages that are missing or out of date."""
+    store, written = book.store, book.store.pages_written()
+    wanted = {student: ingredients(row) for student, row in book.rows.items() if row.result}
+    for student, made_from in wanted.items():
+        path = store.feedback_file(student)
+        if written.get(student) != made_from or not path.exists():
+            with suppress(FileNotFoundError):  # a run has just dropped this student
+                result = store.result(student)
+                with speaking(result.language):
+                    row = replace(book.rows[student], result=result)
+                    page = pages.feedback(row, result, book.out_of)
+                write_whole(path, page.encode(errors="replace"))
+    store.save_pages_written(wanted)
 
 
 def write_summaries(book: Gradebook) -> None:
+    write_whole(book.store.folder / "report.html", pages.report(book).encode(errors="replace"))
     sheets.write_grades(book)
     if book.course.sheet:
         sheets.fill_in(book.course.sheet, book)
-    write_whole(book.store.folder / "report.html", pages.report(book).encode(errors="replace"))
-
-
-def write_everything(book: Gradebook) -> None:
-    for row in book.rows.values():
-        write_feedback(book, row)
-    write_summaries(book)

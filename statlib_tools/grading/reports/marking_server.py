@@ -1,100 +1,100 @@
-"""`statlib mark`: a page on loopback for marking the whole class, one question at a time."""
+"""`statlib mark`: serve the marking page on loopback, and save what is typed there."""
 
 import json
-import math
 import secrets
 import threading
-from collections import Counter
-from contextlib import suppress
+from concurrent.futures import ThreadPoolExecutor
 from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
-from typing import Any
 from urllib.parse import parse_qsl, unquote, urlsplit
 
 from statlib.text import say, speaking
+from statlib_tools.grading.marks.decisions import Teacher, Typed
 from statlib_tools.grading.marks.gradebook import Gradebook
 from statlib_tools.grading.marks.store import Store, file_name
-from statlib_tools.grading.reports import pages
-from statlib_tools.grading.reports.folder import write_feedback, write_summaries
+from statlib_tools.grading.reports import marking_page
+from statlib_tools.grading.reports.folder import write_files
 
-PER_PAGE = 50
-MOST_REQUEST = 100_000  # bytes
-MOST_REUSABLE = 12
+MOST_REQUEST = 20_000_000  # bytes: a decision on every held answer of a large class
+
+
+class Scribe:
+    """Keeps the sheets, feedback and report in step, so that saving need not wait for them."""
+
+    def __init__(self, store: Store) -> None:
+        self.book = Gradebook(store)  # its own, since it reads while the server's changes
+        self.thread = ThreadPoolExecutor(1)
+        self.trouble = ""
+        self.job = self.thread.submit(self._write)
+
+    def _write(self) -> None:
+        with speaking(self.book.course.language):
+            try:
+                write_files(self.book)
+                self.trouble = ""
+            except (OSError, ValueError) as error:  # Excel has a sheet open, say
+                self.trouble = str(error)
+
+    def catch_up(self) -> None:
+        self.job.cancel()  # unless it has begun
+        self.job = self.thread.submit(self._write)
+
+    def wait(self) -> None:
+        self.thread.submit(str).result()
 
 
 class MarkingServer(ThreadingHTTPServer):
     """Only an address that holds the token is answered, so no other page or user can reach it."""
 
-    def __init__(self, folder: Path, port: int = 0) -> None:
+    def __init__(self, folder: Path, port: int = 0, name: str = "") -> None:
         self.store = Store(folder)
         self.book = Gradebook(self.store)
+        self.teacher = Teacher(self.book, name)
+        self.scribe = Scribe(self.store)
         self.token = secrets.token_urlsafe(24)
         self.lock = threading.Lock()  # the threads share the gradebook
         super().__init__(("127.0.0.1", port), Handler)
         self.url = f"http://127.0.0.1:{self.server_port}/{self.token}/"
 
-    def current(self) -> Gradebook:
-        """The gradebook, read again if the class has been regraded meanwhile."""
-        course = self.store.course()
-        if course != self.book.course:
-            self.book = Gradebook(self.store)
-        self.book.refresh_marks()
-        return self.book
+    def server_close(self) -> None:
+        super().server_close()
+        self.scribe.thread.shutdown()
 
     def page(self, query: dict[str, str]) -> str:
-        book = self.current()
-        waiting = [question for question in book.questions if book.pending(question)]
-        question = query.get("question") or (waiting or list(book.questions))[0]
-        bank = reusable(book, question)
-        # An order that marking does not change, so that nobody slips between two pages.
-        rows = sorted(
-            book.rows.values(), key=lambda r: r.computed(question).get("status") != "pending"
+        with self.lock:
+            self.book.refresh()
+            return marking_page.page(self.book, query)
+
+    def save(self, marks: list[Typed]) -> marking_page.Reply:
+        with self.lock:
+            outcomes = self.teacher.save(marks)
+            reply = marking_page.reply(self.book, marks, outcomes, self.scribe.trouble)
+            self.scribe.catch_up()
+            return reply
+
+    def file(self, route: str) -> bytes:
+        self.scribe.wait()
+        with self.lock:
+            files = {
+                f"feedback/{file_name(s)}.html": self.store.feedback_file(s) for s in self.book.rows
+            }
+        return (files | {"report.html": self.store.folder / "report.html"})[route].read_bytes()
+
+
+def typed_in(request: bytes) -> list[Typed]:
+    sent = [{name: str(value) for name, value in mark.items()} for mark in json.loads(request)]
+    return [
+        Typed(
+            mark["student"],
+            mark["question"],
+            float(mark["points"]) if mark["points"] else None,
+            mark["comment"],
+            mark["answer"],
+            mark["version"],
         )
-        page = max(int(query.get("page", 1)), 1)
-        rows_here = rows[(page - 1) * PER_PAGE : page * PER_PAGE]
-        return pages.render(
-            "marking.html",
-            book=book,
-            question=question,
-            shown=((row, row.result and self.store.result(row.student)) for row in rows_here),
-            page=page,
-            pages=math.ceil(len(rows) / PER_PAGE),
-            bank=bank,
-            nonce=secrets.token_urlsafe(12),
-        )
-
-    def save(self, mark: dict[str, str]) -> dict[str, object]:
-        book, question = self.current(), mark["question"]
-        row = book.rows[mark["student"]]
-        if mark["answer"] != row.computed(question).get("answer", ""):
-            raise ValueError(
-                say(
-                    "Not saved: this answer has changed. Reload the page.",
-                    "未保存：这个答案已有变动，请刷新页面。",
-                )
-            )
-        points = float(mark["points"]) if mark["points"] else None
-        book.set_mark(row, question, points, mark["comment"])
-        write_feedback(book, row)
-        with suppress(PermissionError):  # Excel has a sheet open; the next save will write it
-            write_summaries(book)
-        parts: Any = pages.TEMPLATES.get_template("parts.html").module
-        return {
-            "verdict": row.verdict(question),
-            "score": parts.score(row, question),
-            "left": len(book.pending(question)),
-            "bank": reusable(book, question),
-        }
-
-
-def reusable(book: Gradebook, question: str) -> list[tuple[float | None, str]]:
-    """Full marks, none, and the comments already given on this question, with their points."""
-    given = [row.given[question] for row in book.rows.values() if question in row.given]
-    used = Counter((mark["points"], mark["comment"]) for mark in given if mark["comment"])
-    commonest = [pair for pair, _ in used.most_common(MOST_REUSABLE)]
-    commonest.sort(key=lambda pair: (-(pair[0] or 0), pair[1]))  # buttons that stay in place
-    return [(book.questions[question]["points"], ""), (0, ""), *commonest]
+        for mark in sent
+    ]
 
 
 class Handler(BaseHTTPRequestHandler):
@@ -122,17 +122,9 @@ class Handler(BaseHTTPRequestHandler):
     def do_GET(self) -> None:
         if (route := self.route()) is None:
             return self.send_error(HTTPStatus.FORBIDDEN)
-        store = self.server.store
-        files = {
-            f"feedback/{file_name(s)}.html": store.feedback_file(s) for s in self.server.book.rows
-        }
-        files["report.html"] = store.folder / "report.html"
         try:
-            if route:
-                return self.reply(files[route].read_bytes())
-            with self.server.lock:
-                page = self.server.page(dict(parse_qsl(urlsplit(self.path).query)))
-            return self.reply(page)
+            query = dict(parse_qsl(urlsplit(self.path).query))
+            return self.reply(self.server.file(route) if route else self.server.page(query))
         except (KeyError, FileNotFoundError):
             return self.send_error(HTTPStatus.NOT_FOUND)
         except ValueError as error:
@@ -144,9 +136,7 @@ class Handler(BaseHTTPRequestHandler):
         try:
             if not 0 < (length := int(self.headers["Content-Length"])) <= MOST_REQUEST:
                 raise ValueError(say("The comment is too long.", "评语太长。"))
-            mark = {name: str(value) for name, value in json.loads(self.rfile.read(length)).items()}
-            with self.server.lock:
-                saved = self.server.save(mark)
+            saved = self.server.save(typed_in(self.rfile.read(length)))
             return self.reply(json.dumps(saved), "application/json")
         except (KeyError, TypeError, ValueError, AttributeError, OSError) as error:
             refusal = json.dumps({"error": str(error)})

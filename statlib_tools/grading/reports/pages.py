@@ -8,7 +8,9 @@ from typing import Any
 from urllib.parse import quote
 
 from jinja2 import Environment, PackageLoader
+from markupsafe import Markup
 
+from statlib.course.marking.held import title
 from statlib.text import language, say
 from statlib_tools.grading import wording
 from statlib_tools.grading.marks.gradebook import Gradebook
@@ -54,7 +56,7 @@ def pictures(result: Result) -> dict[str, list[str]]:
     return {name: data for cell in result.cells for name, data in cell["pictures"].items()}
 
 
-TEMPLATES.globals |= {"causes": causes, "pictures": pictures}
+TEMPLATES.globals |= {"causes": causes, "pictures": pictures, "title": title}
 
 
 def feedback(row: Row, result: Result, out_of: float) -> str:
@@ -80,9 +82,10 @@ class Difficulty:
 
     name: str
     out_of: float
-    share: float | None  # of the points, on average
+    marked: int
+    share: float | None  # of the points, on average over the marked answers
     verdicts: Counter[str]
-    mistakes: list[tuple[int, str]]  # the commonest: how many students, and what they were told
+    mistakes: list[tuple[int, Markup]]  # the commonest: how many students, and what they were told
 
 
 def difficulty(book: Gradebook, question: str) -> Difficulty:
@@ -90,33 +93,48 @@ def difficulty(book: Gradebook, question: str) -> Difficulty:
     points = [p for row in rows if (p := row.points(question)) is not None]
     out_of = book.questions[question]["points"]
     messages: dict[str | None, Counter[str]] = defaultdict(Counter)
+    comments: Counter[str] = Counter()
     for row in rows:
         mark = row.computed(question)
-        comment = row.given[question]["comment"] if question in row.given else ""
-        if row.verdict(question) in LOST and (comment or mark["status"] in LOST):
-            messages[comment or mark["mistake"]][comment or mark["message"]] += 1
-    mistakes = [(texts.total(), texts.most_common(1)[0][0]) for texts in messages.values()]
-    share = statistics.fmean(points) / out_of if points and out_of else None
+        if row.verdict(question) not in LOST:
+            continue
+        if comment := row.comment(question):
+            comments[comment] += 1
+        elif mark["status"] in LOST or row.held_for(question):
+            told = mark["message"] if mark["status"] in LOST else title(mark["mistake"])
+            messages[mark["mistake"]][told] += 1
+    mistakes = [(t.total(), safe_html.message(t.most_common(1)[0][0])) for t in messages.values()]
+    mistakes += [(count, safe_html.prose(text)) for text, count in comments.most_common(4)]
+    # Blank answers are marked first, and say nothing of those that wait.
+    share = statistics.fmean(points) / out_of if out_of and 2 * len(points) > len(rows) else None
     verdicts = Counter(row.verdict(question) for row in rows)
-    return Difficulty(question, out_of, share, verdicts, sorted(mistakes, reverse=True)[:4])
+    commonest = sorted(mistakes, reverse=True)[:4]
+    return Difficulty(question, out_of, len(points), share, verdicts, commonest)
 
 
 def report(book: Gradebook) -> str:
     ran = [row for row in book.rows.values() if row.result and row.result.marks and row.on_roster]
-    # Until the written answers are marked nobody has a total, so show the marks so far.
-    unfinished = any(row.total is None for row in ran)
-    totals = [sum(row.points(question) or 0 for question in book.questions) for row in ran]
+    questions = [difficulty(book, question) for question in book.questions]
+    # An answer that waits is not a zero: leave out the question, or else the student.
+    counted = [question for question in questions if question.share is not None]
+    marks = [[row.points(question.name) for question in counted] for row in ran]
+    totals = [sum(filter(None, points)) for points in marks if points and None not in points]
+    out_of = sum(question.out_of for question in counted) or book.out_of
     return render(
         "report.html",
         book=book,
         notices=attention.notices(book),
-        similar=copying.similar_code(book),
-        borrowed=copying.borrowed(book),
+        held=attention.held(book),
+        changes=[(c, attention.about_change(c)) for c in reversed(book.course.changes)],
+        leads=copying.leads(book, book.edition),
         totals=totals,
-        unfinished=unfinished,
+        out_of=out_of,
+        unfinished=any(row.total is None for row in ran),
+        left_out=[q.name for q in questions if q.share is None and q.out_of],
         mean=round(statistics.fmean(totals), 1) if totals else None,
         median=round(statistics.median(totals), 1) if totals else None,
-        bars=histogram(totals, book.out_of),
-        questions=[difficulty(book, question) for question in book.questions],
+        bars=histogram(totals, out_of),
+        questions=questions,
+        hardest=min(counted, key=lambda question: question.share or 0, default=None),
         levels=sorted({row.result.level for row in ran if row.result}),
     )

@@ -10,6 +10,7 @@ from urllib.parse import unquote
 
 import nh3
 from markdown_it import MarkdownIt
+from markdown_it.rules_inline import StateInline
 from markupsafe import Markup, escape
 from math_core import LatexError, LatexToMathML
 from mdit_py_plugins.amsmath import amsmath_plugin
@@ -30,6 +31,7 @@ TAGS = {
 sub sup small h3 h4 h5 dl dt dd""".split()
 }
 TEX_IN_HTML = re.compile(r"\\\(([^<>]{1,2000}?)\\\)|\\\[([^<>]{1,2000}?)\\\]")
+TIMES = re.compile(r"(?<=[\w)\]])\*+(?=[\w(\[])", re.ASCII)
 ANSI = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
 
 _tex = LatexToMathML(allow_unreliable_rendering=True)
@@ -68,6 +70,14 @@ def _image(renderer: object, tokens: list[Any], index: int, options: object, env
     return escape(f"[{alt or source[:80]}]")
 
 
+def _times(state: StateInline, silent: bool) -> bool:
+    """The stars of `sd*sd*n` multiply; Markdown would take them for emphasis."""
+    if found := TIMES.match(state.src, state.pos):
+        state.pending += "" if silent else found[0]
+        state.pos = found.end()
+    return bool(found)
+
+
 _markdown = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
 _markdown.use(
     dollarmath_plugin,
@@ -76,6 +86,7 @@ _markdown.use(
     renderer=lambda tex, options: mathml(tex, options["display_mode"]),
 )
 _markdown.use(amsmath_plugin, renderer=lambda tex: mathml(tex, True))
+_markdown.inline.ruler.before("emphasis", "times", _times)
 _markdown.add_render_rule("image", lambda *arguments: str(_image(*arguments)))
 
 
@@ -107,7 +118,7 @@ def _code(source: str) -> Markup:
 
 
 def message(text: str) -> Markup:
-    return Markup(as_html(text))
+    return Markup(as_html(text, mathml))
 
 
 def output(kind: str, content: str) -> Markup:

@@ -1,0 +1,87 @@
+"""The teacher's marks, as entries that are added and never changed.
+
+An entry names those that it replaces, and the ones that nothing replaces stand. So the union of
+two histories is a history, whatever their order and however often they are joined.
+"""
+
+import getpass
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from datetime import UTC, datetime
+from typing import Any, TypedDict, cast
+
+from statlib_tools.grading.runner.grader import digest
+
+
+class Mark(TypedDict):
+    """With neither points nor a comment, it withdraws the mark before it."""
+
+    points: float | None  # None leaves the computed mark, and only adds the comment
+    out_of: float  # when it was given
+    comment: str
+    answer: str | None  # the digest of the answer that was marked
+
+
+class Entry(Mark):
+    id: str  # a digest of the other fields
+    student: str
+    question: str
+    by: str
+    time: str  # UTC; from format 1, local time
+    replaces: list[str]
+
+
+def identified(fields: Mapping[str, object]) -> Entry:
+    return cast(Entry, {"id": digest(fields)[:16], **fields})
+
+
+def entry(student: str, question: str, mark: Mark, by: str, replaces: Iterable[Entry]) -> Entry:
+    return identified(
+        {"student": student, "question": question}
+        | {name: value for name, value in mark.items() if name in Mark.__annotations__}
+        | {"by": by, "time": datetime.now(UTC).isoformat(timespec="seconds")}
+        | {"replaces": [old["id"] for old in replaces]}
+    )
+
+
+def from_format_1(marks: Mapping[str, Mapping[str, Any]]) -> list[Entry]:
+    """Format 1 kept the last mark alone, and no name. Every copy of a file gives the same ids."""
+    return [
+        identified({"student": student, "question": question, **mark, "by": "", "replaces": []})
+        for student, given in marks.items()
+        for question, mark in given.items()
+    ]
+
+
+def standing(history: Iterable[Entry]) -> dict[str, dict[str, list[Entry]]]:
+    """By student and question, the entries that nothing replaces. The last one counts.
+
+    There are several only where markers did not see each other's marks.
+    """
+    entries = {found["id"]: found for found in history}
+    replaced = {old for found in entries.values() for old in found["replaces"]}
+    latest: dict[str, dict[str, list[Entry]]] = defaultdict(dict)
+    for found in sorted(entries.values(), key=lambda found: (found["time"], found["id"])):
+        if found["id"] not in replaced:
+            latest[found["student"]].setdefault(found["question"], []).append(found)
+    return dict(latest)
+
+
+def in_force(latest: Mapping[str, list[Entry]]) -> dict[str, Entry]:
+    """Of one student's standing entries, the mark for each question unless it was withdrawn."""
+    last = {question: entries[-1] for question, entries in latest.items()}
+    return {q: mark for q, mark in last.items() if mark["points"] is not None or mark["comment"]}
+
+
+def signature(mark: Entry) -> str:
+    """Who gave a mark and when, by this computer's clock."""
+    return (
+        f"{mark['by']} {datetime.fromisoformat(mark['time']).astimezone():%Y-%m-%d %H:%M}".strip()
+    )
+
+
+def login() -> str:
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError):  # a container's user may have no name
+        return ""
