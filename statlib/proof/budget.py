@@ -64,3 +64,13 @@ def watch() -> None:
     """Count from here on. Counting halves the speed, so it waits until something may be long."""
     if meter := _meter.get():
         sys.settrace(meter.count)
+
+
+def watched(work: Callable[[], Result]) -> Result:
+    """Count the calls of this one piece of work."""
+    tracer = sys.gettrace()
+    try:
+        watch()
+        return work()
+    finally:
+        sys.settrace(tracer)

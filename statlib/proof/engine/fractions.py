@@ -15,7 +15,7 @@ from sympy.polys.rings import PolyRing
 from statlib.proof import budget
 
 Scalar = Any  # a SymPy expression
-SHORT = 40  # terms times degree; arithmetic on polynomials beyond this may take long
+SHORT = 100  # terms times degree; arithmetic on polynomials beyond this may take long
 LONGEST_NUMBER = 50_000  # bits
 
 
@@ -140,8 +140,7 @@ def _irreducible(polynomial: Any) -> tuple[Any, list[tuple[Any, int]]]:
                 return content, [(rest, 1)]
             (a, first), (b, second) = _irreducible(shared), _irreducible(rest.exquo(shared))
             return content * a * b, first + second
-    budget.watch()
-    return polynomial.factor_list()
+    return budget.watched(polynomial.factor_list)
 
 
 def length(value: Scalar) -> int:

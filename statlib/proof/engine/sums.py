@@ -157,8 +157,8 @@ def _worked_out(ws: Workspace, monomial: Scalar, index: Atom) -> Scalar | None:
         return last - first + 1
     if monomial.free_symbols == {index} and monomial.is_polynomial(index):
         k, low, high = sympy.symbols("k low high", cls=sympy.Dummy, integer=True)
-        budget.watch()
-        closed = sympy.summation(monomial.xreplace({index: k}), (k, low, high))
+        summand = monomial.xreplace({index: k})
+        closed = budget.watched(lambda: sympy.summation(summand, (k, low, high)))
         return closed.xreplace({low: first, high: last})
     for meaning in ws.scalars.pick(monomial, Delta)[0]:
         for mine, other in permutations(meaning.parts):
