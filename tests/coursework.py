@@ -39,7 +39,8 @@ def over_the_wire(data):
 def graded(teacher, student, who="s1"):
     """The marks that the `student` cells earn against the `teacher` cells."""
     teacher = [SETUP, *teacher]
-    solution = over_the_wire(solve(teacher, who))
+    solution = solve(teacher, who)
+    assert over_the_wire(solution) == solution
     *before, last = SETUP, *student
     answers, pages, error = run_student(over_the_wire(request_for(solution)), before, last)
     assert error is None

@@ -121,6 +121,9 @@ def test_an_array_rounded_to_fixed_decimals_is_right(seed, places):
         (YEARS, f"{YEARS}[::-1]"),
         (YEARS, f"{YEARS}[::-1].reset_index(drop=True)"),
         (YEARS, "pd.Series({2021: 4.5, 2020: 3.5})"),
+        ("pd.Series([1.5, 2.5], name='ss')", "pd.DataFrame({'df': [1, 1], 'ss': [1.5, 2.5]})"),
+        ("[2.5, np.nan]", "[2.5, '']"),
+        ("['age', 'area']", "'area，age'"),
         ("d.value_counts()  # pd.", "d.value_counts().sort_index()"),
         ("d.value_counts()  # pd.", "{1: 2, 2: 3, 3: 4}"),
         ("pd.Series([1.5, 2.5, 4.5])", "pd.Series([1.5, 2.5, 4.5])[::-1]"),
@@ -159,6 +162,9 @@ def test_right(right, answer):
         ("[1.5, 2.5, 3.5]", "[1.5, 2.5, 9.1]", "", 2 / 3),
         ("[1.5, 2.5]", "[1.5, ...]", "", 1 / 2),
         ("[[1, 0.3], [0.3, 1]]", "np.eye(2)", "", 0),
+        ("[True, False, True, True]", "[True, False, True, False]", "", 1 / 2),
+        ("[True, False, True, True]", "[True] * 4", "", 0),
+        ("{'z': z[:3], 'log': np.log(z[:3])}", "{'z': z[:3], 'log': z[:3]}", "", 0),
         ("[0, 0, 2.5]", "[0, 0, 0]", "", 0),
         ("np.arange(50) + 0.5", "np.r_[99, np.arange(1, 50) + 0.5]", "", 0),
         ("['a', 'c']", "'a'", "choices='abcd'", 1 / 2),
@@ -215,7 +221,11 @@ def test_the_share_earned(right, answer, arguments, share):
         (FRAME, f"{FRAME}.set_axis(['C(g)', 'Residual'])", "", "layout", 1),
         (ANOVA, "{'between': 12, 'within': 30, 'ratio': 9.9}", "", "layout", 2 / 3),
         ("pd.Series({'c': 8.5})", "pd.Series({'other': 8.5})", "", "layout", 1),
-        ("pd.Series({'c': 8.5})", "pd.Series({'a': 1, 'b': 2, 'c': 8.5})", "", "inside", 0.5),
+        ("pd.Series({'c': 8.5})", "pd.Series({'a': 1, 'b': 2, 'c': 8.5})", "", "inside", None),
+        ("[3, 17]", "[3, 17, 20]", "", "inside", None),
+        ("[1.5, 2.5]", "2.5", "", "layout", 0.5),
+        ("sl.t_test(z / 1e6 - 5).p_value", "sl.t_test(z / 1e6 - 5)", "", "inside", 1),
+        ("[2.5, np.nan]", "[2.5, 0]", "", "layout", 1),
         ("[[1, 2, 3], [4, 5, 6]]", "[[1, 4], [2, 5], [3, 6]]", "", "layout", 0.5),
         ("['rooms', 'age']", "['age', 'rooms']", "", "layout", 1),
         ("0.011", "0", "target=0.01, se=0.0031", "wide-margin", 0),
@@ -310,7 +320,7 @@ def test_a_faulty_check_or_other_answer_is_refused(arguments, complaint):
 )
 def test_the_form_check_accepts_the_forms_that_the_marking_does(right, answer):
     question = Question("a", form=encode(right)["type"], shape=np.shape(right) or None)
-    misshapen = direct(right, answer).mistake in ("type", "shape", "inside", "wording")
+    misshapen = direct(right, answer).mistake in ("type", "shape", "inside", "layout", "wording")
     assert bool(form_fault(question, answer)) == misshapen
 
 

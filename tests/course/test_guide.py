@@ -20,6 +20,7 @@ z = float(f"{(k / 20 - 0.5) / (0.25 / 20) ** 0.5:.3g}")
 coverage = np.mean(np.random.default_rng(1).normal(size=4000) ** 2 < 3.8415)
 summary = {"range": (min(x), max(x)), "n": 8}
 decision, unbiased = "Reject" if k >= 15 else "Keep", "A"
+bounds = (0, 1000)
 score = (3 - 10 * theta) / (theta * (1 - theta))
 gradient = 2 * X.T * X * b - 2 * X.T * y
 idempotent = [H * H, X * G * X.T * H, X * G * X.T * X * G * X.T, X * G * X.T, H]
@@ -35,7 +36,7 @@ def test_every_kind_of_answer_is_shown_and_works(capsys):
     keys = solutions[0]["keys"].values()
     assert {key["kind"] for key in keys} == {
         *("number", "array", "table", "choice", "expression"),
-        *("derivation", "function", "figure", "text"),
+        *("derivation", "function", "figure", "text", "open"),
     }
     source = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(c) for c in cells])
     blank = code_cells(copy_for_marks(source, solutions[:1], "a"))

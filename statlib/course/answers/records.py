@@ -25,6 +25,8 @@ class Value(_Contained, total=False):
     shape: list[int]  # "array"
     values: list[Any]  # "array": its entries, row by row
     noise: list[float]  # an expected "number" or "array": see `solution.rounding_error`
+    supplied: bool  # an expected "array": students are given these numbers, so they earn no share
+    name: str  # of a Series
     rows_as: str  # "array": the container of each row
     items: list["Value"]  # "list", "set"
     fields: dict[str, "Value"]  # "table": its columns; "other": the numbers among its attributes

@@ -11,7 +11,9 @@ import json
 import math
 import numbers
 import sys
+import warnings
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from decimal import Decimal
 from typing import Any
 
@@ -94,7 +96,10 @@ class _Encoder:
             columns = {name: value[name].to_numpy() for name in value.columns}
             return _labelled(self.table(columns, depth) | {"as": "frame"}, value.index)
         if _is(value, "pandas", "Series"):
-            return _labelled(self.encode(value.to_numpy(), depth) | {"as": "series"}, value.index)
+            series = self.encode(value.to_numpy(), depth) | {"as": "series"}
+            if value.name is not None:
+                series["name"] = str(value.name)
+            return _labelled(series, value.index)
         if isinstance(value, Mapping):
             return self.table(value, depth)
         if isinstance(value, set | frozenset):
@@ -111,11 +116,14 @@ class _Encoder:
 
     def attributes(self, result: object, depth: int) -> Any:
         """The numbers in a result object, one of which may be the answer."""
-        fields = {
-            name: self.encode(part, depth + 1)
-            for name, part in list(getattr(result, "__dict__", {}).items())[:50]
-            if isinstance(part, float | np.ndarray) and np.size(part) <= 50
-        }
+        fields = {}
+        names = [] if callable(result) else [n for n in dir(result) if not n.startswith("_")]
+        for name in names[:100]:
+            with suppress(Exception), warnings.catch_warnings(action="ignore"):
+                part = getattr(result, name)
+                numeric = isinstance(part, float | np.ndarray) or _is(part, "pandas", "Series")
+                if numeric and np.size(part) <= 20:
+                    fields[name] = self.encode(np.asarray(part, float), depth + 1)
         return {"fields": fields} if fields else {}
 
     def table(self, columns: Mapping, depth: int) -> Value:

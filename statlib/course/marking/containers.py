@@ -1,5 +1,6 @@
 """Does an answer equal the expected value? If not, what is wrong, and what share is right?"""
 
+import re
 from itertools import product
 
 import numpy as np
@@ -7,7 +8,9 @@ import numpy as np
 from statlib.course.answers.records import Rules, Value
 from statlib.course.answers.values import as_array, describe, leaves
 from statlib.course.marking.faults import Fault, differs, wrong_type
-from statlib.course.marking.numeric import compare_numbers, telling
+from statlib.course.marking.misplaced import look_inside
+from statlib.course.marking.numeric import compare_numbers
+from statlib.course.marking.parts import Part, together
 from statlib.course.marking.readings import (
     NUMERIC,
     as_numbers,
@@ -24,7 +27,7 @@ from statlib.text import say
 SYMBOLIC = {"expression", "number", "array", "list"}
 MISSHAPEN = ("labels", "shape", "type")  # faults that say nothing of the numbers
 
-Parts = list[tuple[str, Value]]
+Named = dict[str, Value]
 
 
 def compare(expected: Value, given: Value, rules: Rules) -> Fault | None:
@@ -33,7 +36,7 @@ def compare(expected: Value, given: Value, rules: Rules) -> Fault | None:
     rules = rules | {"places": common_places(wanted, found)}
     fault = _compare(expected, given, rules)
     if fault and not fault.seen and fault.name in MISSHAPEN:
-        return _elsewhere(fault, expected, given, rules)
+        return look_inside(fault, expected, given, rules)
     if fault and not fault.seen and found.size > 1 and len(np.unique(found)) == 1:
         return fault._replace(share=0)  # one number written everywhere is a placeholder
     return fault
@@ -42,7 +45,7 @@ def compare(expected: Value, given: Value, rules: Rules) -> Fault | None:
 def _compare(expected: Value, given: Value, rules: Rules) -> Fault | None:
     """The best outcome over the ways of reading the two."""
     faults = []
-    for want, got in product(layouts(expected), layouts(given)):
+    for want, got in product(layouts(expected), layouts(given, expected.get("name"))):
         relabelled = want.get("labels") != expected.get("labels")
         if relabelled and "labels" not in got and (got["type"] != "table" or "as" in got):
             continue  # the column that became the labels would go unchecked
@@ -66,6 +69,9 @@ def _as_laid_out(expected: Value, given: Value, rules: Rules) -> Fault | None:
         return _word(expected, given, rules)
     if (wanted := _labelled(expected, given)) and (parts := _labelled(given, expected)):
         return _by_label(expected, wanted, parts, rules)
+    if kind in ("list", "set") and given["type"] == "text":
+        pieces = re.split(r"[,，;；、]", given["value"].strip("[]{}"))
+        given = {"type": "list", "items": [{"type": "text", "value": p} for p in pieces]}
     if kind in ("list", "set") and given["type"] in ("list", "set", "array"):
         return _collections(expected, given, rules)
     if kind == "array" and given["type"] == "set" and len(expected["shape"]) == 1:
@@ -120,13 +126,7 @@ def _collections(expected: Value, given: Value, rules: Rules) -> Fault | None:
         same = len(wanted) == len(items) and not any(
             _compare(want, item, rules) for want, item in zip(wanted, items, strict=True)
         )
-        return (
-            None
-            if same
-            else compare_selections(
-                expected | {"type": "set"} if "items" in expected else expected, given
-            )
-        )
+        return None if same else compare_selections(expected, given)
     if len(wanted) != len(items):
         flat = _as_numbers(expected, given, rules)
         message = say(
@@ -134,16 +134,18 @@ def _collections(expected: Value, given: Value, rules: Rules) -> Fault | None:
             f"应有 {len(wanted)} 项，这里却有 {len(items)} 项。",
         )
         return Fault("shape", message) if flat and flat.name in MISSHAPEN else flat
-    places = [say(f"Item {i}: ", f"第 {i} 项：") for i in range(1, len(items) + 1)]
-    faults = [_compare(want, item, rules) for want, item in zip(wanted, items, strict=True)]
-    return _together(expected, wanted, faults, places, rules)
+    parts = [
+        Part(say(f"Item {number}: ", f"第 {number} 项："), want, _compare(want, item, rules))
+        for number, (want, item) in enumerate(zip(wanted, items, strict=True), 1)
+    ]
+    return together(expected, parts, rules)
 
 
 def _sort_key(value: Value) -> tuple[float, str]:
     return (float(value["value"]), "") if value["type"] == "number" else (0, plain(describe(value)))
 
 
-def _labelled(value: Value, other: Value) -> Parts | None:
+def _labelled(value: Value, other: Value) -> Named | None:
     """The named parts, if the names tell them apart. Rows 0, 1, 2, ... may be only a count."""
     if value["type"] != "table" and "labels" not in value:
         theirs = other.get("labels") or other.get("fields") or ()
@@ -152,121 +154,44 @@ def _labelled(value: Value, other: Value) -> Parts | None:
     if other["type"] != "table" and other.get("as") != "series":
         return None
     parts = named_parts(value)
-    return parts if parts and len(dict(parts)) == len(parts) else None
+    return dict(parts) if parts and len(dict(parts)) == len(parts) else None
 
 
-def _by_label(expected: Value, wanted: Parts, parts: Parts, rules: Rules) -> Fault | None:
-    exact, asked = dict(parts), dict(wanted)
-    spare = {plain(name): part for name, part in parts if name not in asked}
-    found = {name: exact.get(name) or spare.pop(plain(name), None) for name in asked}
+def _by_label(expected: Value, wanted: Named, given: Named, rules: Rules) -> Fault | None:
+    spare = {plain(name): part for name, part in given.items() if name not in wanted}
+    found = {name: given.get(name) or spare.pop(plain(name), None) for name in wanted}
     missing = [name for name, part in found.items() if part is None]
     if len(missing) == len(spare) == 1 < len(wanted):  # such as "const" for "Intercept"
-        (name,), (part,) = missing, spare.values()
-        if _compare(asked[name], part, rules) is None:
-            found[name], missing, spare = part, [], {}
-    absent = Fault("labels", say("this label is missing.", "缺少这个标签。"))
-    pairs = ((asked[name], part) for name, part in found.items())
+        (name,), (other,) = missing, spare.values()
+        if _compare(wanted[name], other, rules) is None:
+            found[name], missing, spare = other, [], {}
     rows = expected.get("as") == "series"
-    if expected["type"] == "array" and not missing:
-        fault = _as_numbers(
-            expected, {"type": "list", "items": [p for p in found.values() if p]}, rules
-        )
-        if fault and fault.name == "layout":
-            fault = Fault(
-                "entries", say("Values are under the wrong labels.", "数值与标签对应错了。")
-            )
-        elif fault and fault.name == "entries":  # an index would mean nothing to the student
-            fault = _part_by_part(
-                expected, wanted, [p and _compare(w, p, rules) for w, p in pairs], rules
-            )
-    else:
-        faults = [_compare(want, part, rules) if part else absent for want, part in pairs]
-        fault = _part_by_part(expected, wanted, faults, rules)
+    fault = None
+    if as_one := expected["type"] == "array" and not missing:
+        in_order: Value = {"type": "list", "items": [part for part in found.values() if part]}
+        fault = _as_numbers(expected, in_order, rules)
+    if fault and fault.name == "layout":
+        return Fault("entries", say("Values are under the wrong labels.", "数值与标签对应错了。"))
+    if not as_one or fault and fault.name == "entries":  # an index would not name the entry
+        parts = [_part(name, wanted[name], part, rows, rules) for name, part in found.items()]
+        fault = together(expected, parts, rules)
     if fault is None and rows and spare and not len(spare) <= len(wanted) <= SHORT:
         # Choosing the rows may have been the task.
         message = say(
             "The rows asked for are right, but there are others.", "所求各行正确，但还有多余的行。"
         )
-        return Fault(
-            "inside", message, 0.5, say(f"{len(spare)} more rows", f"多出 {len(spare)} 行")
-        )
+        seen = say(f"{len(spare)} more rows", f"多出 {len(spare)} 行")
+        return Fault("inside", message, None, seen)
     return fault
 
 
-def _part_by_part(
-    whole: Value, wanted: Parts, faults: list[Fault | None], rules: Rules
-) -> Fault | None:
-    # Row labels may be part of the answer, as the best group's is, so a missing one is not named.
-    secret = [fault and fault.name == "labels" and whole["type"] != "table" for fault in faults]
-    places = [
-        say("A row: ", "某一行：") if hide else say(f"`{name}`: ", f"`{name}`：")
-        for (name, _), hide in zip(wanted, secret, strict=True)
-    ]
-    return _together(whole, [part for _, part in wanted], faults, places, rules)
-
-
-def _together(
-    whole: Value, parts: list[Value], faults: list[Fault | None], places: list[str], rules: Rules
-) -> Fault | None:
-    """One fault for the whole, with the share that its right parts earn."""
-    told = [(place, fault) for place, fault in zip(places, faults, strict=True) if fault]
-    if not told:
-        return None
-    place, first = next(((p, fault) for p, fault in told if fault.seen), told[0])
-    message = " ".join(dict.fromkeys(p + fault.message for p, fault in told[:3]))
-    rows = parts if whole.get("as") != "frame" else items_of(parts[0])
-    if len(rows) > SHORT and whole.get("as"):  # data, not separate results: all or nothing
-        place, first = min(told, key=lambda pair: (bool(pair[1].seen), pair[1].share or 0))
-        return Fault(
-            first.name, message, first.share if first.seen else 0, first.seen and place + first.seen
-        )
-    weights = [max(_worth(p, whole, rules), bool(f)) for p, f in zip(parts, faults, strict=True)]
-    share = np.average([(fault.share or 0) if fault else 1 for fault in faults], weights=weights)
-    no_view = any(fault.share is None for _, fault in told)
-    return Fault(
-        first.name, message, None if no_view else float(share), first.seen and place + first.seen
+def _part(name: str, expected: Value, given: Value | None, is_row: bool, rules: Rules) -> Part:
+    if given:
+        return Part(say(f"`{name}`: ", f"`{name}`："), expected, _compare(expected, given, rules))
+    # The label of a row may be the answer, as that of the best group is.
+    message = (
+        say("A row is missing, or has another label.", "缺少某一行，或其标签不同。")
+        if is_row
+        else say(f"The label `{name}` is missing.", f"缺少标签 `{name}`。")
     )
-
-
-def _worth(part: Value, whole: Value, rules: Rules) -> int:
-    """How many separate results a part holds. The words in a table's column name its rows."""
-    worth = 0
-    for leaf in leaves(part):
-        if leaf["type"] in ("number", "array"):
-            count = int(telling(Target.of(leaf, rules)).sum())
-            worth += count if count <= SHORT else 1
-        else:
-            worth += whole.get("as") != "frame"
-    return worth
-
-
-@np.errstate(all="ignore")
-def _elsewhere(fault: Fault, expected: Value, given: Value, rules: Rules) -> Fault:
-    """The answer has the wrong form. Hold it if the right numbers are in it nonetheless."""
-    numeric = [leaf for leaf in leaves(expected) if leaf["type"] in ("number", "array")]
-    found = np.sort(numbers_in(given))
-    found = found[~np.isnan(found)]
-    hits: list[bool] = []
-    for leaf in numeric if found.size else ():
-        target = Target.of(leaf, rules)
-        above = np.searchsorted(found, target.values).clip(max=found.size - 1)
-        there = target.agrees(found[above]) | target.agrees(found[(above - 1).clip(0)])
-        hits += there[~np.isnan(target.values)].tolist()
-    share = float(np.mean(hits)) if hits and found.size <= 200 + 10 * len(hits) else 0
-    text = describe(given, 80)
-    if share == 1 and found.size > len(hits) and fault.name != "labels":
-        message = say(
-            " The right value is in there: give that alone.", "正确的值就在其中，请把它单独取出来。"
-        )
-        return Fault(
-            "inside", fault.message + message, 1, say(f"Found in `{text}`", f"见于 `{text}`")
-        )
-    if share == 1 or fault.name == "labels" and share > (fault.share or 0) and share >= 0.5:
-        seen = say(
-            f"{sum(hits)} of the {len(hits)} numbers are there, with other labels or layout",
-            f"{len(hits)} 个数中有 {sum(hits)} 个正确，但形式或标签不同",
-        )
-        return Fault("layout", fault.message, share, seen)
-    if given["type"] == "text" and found.size:  # such as "sqrt(2)"
-        return reworded(given, fault.message)
-    return fault
+    return Part("", expected, Fault("labels", message))

@@ -18,8 +18,8 @@ RULES = Rules(rtol=None, atol=None, digits=None, decimals=None, se=None, given=[
 ACCEPTED = {
     "array": ("array", "number", "table", "list", "set", "expression"),
     "table": ("table", "array", "list"),
-    "list": ("list", "array", "set", "table"),
-    "set": ("set", "list", "array"),
+    "list": ("list", "array", "set", "table", "text"),
+    "set": ("set", "list", "array", "text"),
     "word": ("text", "number", "list"),
     "expression": ("expression", "number", "array", "list"),
 }

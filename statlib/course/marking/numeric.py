@@ -11,7 +11,7 @@ from statlib.course.marking.faults import (
     transposed_fault,
     wrong_shape,
 )
-from statlib.course.marking.tolerance import SHORT, Target, is_stated
+from statlib.course.marking.tolerance import SHORT, TINY, Target, is_stated
 from statlib.text import say
 
 NEAR = 0.02  # a sound variant of a method, or rounding on the way, seldom moves a result further
@@ -39,11 +39,6 @@ def compare_numbers(target: Target, given: np.ndarray) -> Fault | None:
     )
 
 
-def telling(target: Target) -> np.ndarray:
-    """The entries that show work. A placeholder, or the form of a matrix, gives 0, 1 and NaN."""
-    return ~target.zero & ~np.isin(target.size, (0, 1))
-
-
 def _simulation(target: Target, given: np.ndarray, right: np.ndarray) -> Fault | None:
     if not right.all():
         message = say(
@@ -69,7 +64,7 @@ def _too_few_digits(target: Target, given: np.ndarray, right: np.ndarray) -> Fau
     two = target.rounds_to(given, range(2, 7)) & (~target.whole | (target.size > 1000))
     # One digit is a guess unless it is a decimal, and 0 unless the value is very small.
     one = target.rounds_to(given, range(1, 2)) & (target.size < 10) & ~target.whole
-    vanished = (given == 0) & (target.size < (0.005 if given.any() else 5e-5))
+    vanished = (given == 0) & (np.abs(target.values) < (0.005 if not is_stated(rules) else TINY))
     if not (right | two | one | vanished).all():
         return None
     if not given.any():
@@ -105,7 +100,10 @@ def _rearranged(target: Target, given: np.ndarray) -> Fault | None:
             return Fault("free-sign", message, 0.5, say("The opposite sign", "符号相反"))
     if given.ndim == 2 and given.T.shape == given.shape and target.agrees(given.T).all():
         return transposed_fault()
-    if given.ndim == 1 and telling(target).any():
+    if np.isnan(expected).any() and target.agrees(np.where(given == 0, np.nan, given)).all():
+        message = say("There is a 0 where the entry has no value.", "本应留空的位置填了 0。")
+        return Fault("layout", message, 1, message)
+    if given.ndim == 1 and target.telling.any():
         ranks = np.argsort(np.argsort(expected))
         if target.agrees(np.sort(given)[ranks]).all():
             message = say(
@@ -118,7 +116,7 @@ def _rearranged(target: Target, given: np.ndarray) -> Fault | None:
 def _slip(target: Target, given: np.ndarray) -> Fault | None:
     def fits(candidate: np.ndarray) -> bool:
         # Only a wide tolerance would let a number near 0 or 1 pass for its own square.
-        return bool(telling(target).any() and target.agrees(candidate).all())
+        return bool(target.telling.any() and target.agrees(candidate).all())
 
     if fits(given / 100):
         message = say(
@@ -213,4 +211,6 @@ def _wrong_entries(target: Target, given: np.ndarray, right: np.ndarray) -> Faul
 def _share(target: Target, given: np.ndarray, right: np.ndarray) -> float:
     if given.size > SHORT or len(np.unique(given)) == 1:
         return 0
-    return float(right[telling(target) | ~right].mean())
+    if given.ndim == 1 and not target.telling.any():  # true or false: a guess gets half of them
+        return max(0, 2 * float(right.mean()) - 1)
+    return float(right[target.telling | ~right].mean())

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterator
+from itertools import islice
 
 import numpy as np
 
@@ -49,6 +50,8 @@ def as_numbers(value: Value, percent: float = 0.01) -> np.ndarray | None:
         case "number" | "array" | "truth":
             return as_array(value)
         case "blank":
+            return np.array(np.nan)
+        case "text" if not value["value"].strip(" -—"):
             return np.array(np.nan)
         case "text" if len(value["value"]) <= 1000:
             pieces = re.split(r", |[;、]", _ascii(value["value"]).strip("[]()。 "))
@@ -99,12 +102,14 @@ def _in_rows_of(table: Value, column: Value) -> Value:
     return series | {"labels": table["labels"]} if "labels" in table else series
 
 
-def layouts(value: Value) -> Iterator[Value]:
-    """A value, then the other ways in which pandas gives the same table."""
+def layouts(value: Value, column: str | None = None) -> Iterator[Value]:
+    """A value, then the other ways in which pandas gives the same table or its `column`."""
     yield value
     if value["type"] != "table" or value.get("as") != "frame" or not value["fields"]:
         return
     (_, first), *rest = value["fields"].items()
+    if column in value["fields"]:
+        yield _in_rows_of(value, value["fields"][column])
     if not rest:
         yield _in_rows_of(value, first)
         return
@@ -116,7 +121,4 @@ def layouts(value: Value) -> Iterator[Value]:
     if all(type(entry) is int for entry in first.get("values", [])):
         # reset_index() has made the row labels a column.
         labels: list[int | str] = first.get("values") or [describe(v) for v in first["items"]]
-        indexed: Value = value | {"fields": dict(rest), "labels": labels}
-        yield indexed
-        if len(rest) == 1:
-            yield _in_rows_of(indexed, rest[0][1])
+        yield from islice(layouts(value | {"fields": dict(rest), "labels": labels}, column), 2)

@@ -32,11 +32,10 @@ def check_derivation(expected: Value, answer: Value) -> Fault | None:
     if answer["type"] != "derivation":
         return wrong_type("derivation", answer)
     result = check_chain(decode_expression(answer), decode_expression(expected))
-    if result.status in ("leap", "unproved"):
-        return Fault(
-            result.status, result.message, 1 if result.status == "leap" else None, result.message
-        )
-    return None if result.status == "proved" else Fault(result.status, result.message)
+    if result.verdict == "held":
+        share = 1 if result.status == "leap" else None  # a leap is true, if terse
+        return Fault(result.status, result.message, share, seen=result.message)
+    return None if result.verdict == "right" else Fault(result.status, result.message)
 
 
 def compare_expressions(expected: Value, given: Value, rules: Rules) -> Fault | None:

@@ -43,6 +43,11 @@ class Target(NamedTuple):
         return self.values == np.round(self.values)
 
     @property
+    def telling(self) -> np.ndarray:
+        """The entries that show work. A placeholder, or a matrix's form, gives 0, 1 and NaN."""
+        return ~self.zero & ~np.isin(self.size, (0, 1))
+
+    @property
     def zero_slack(self) -> float:
         """Another route to the same zero may have far more rounding error than the solution's."""
         exact = 1e-14 * self.size.max(initial=1) if (self.values == 0).any() else 0

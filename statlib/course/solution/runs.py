@@ -13,6 +13,7 @@ from statlib.course.answers.records import Answer, Solution
 from statlib.course.notebook.cells import AssignmentError, Notebook, code_cells, execute
 from statlib.course.solution.recorder import TEACHER, KeyRecorder
 from statlib.course.solution.rounding_error import measure_noise
+from statlib.course.solution.supplied import note_supplied
 from statlib.text import say
 
 
@@ -44,6 +45,7 @@ def record(
             seconds.append(time.process_time() - started)
     solution = recorder.solution_made(seconds)
     if not replace:
+        note_supplied(solution, cells, recorder.namespace)
         measure_noise(solution, cells, run, recorder.namespace)
     return solution
 
