@@ -176,6 +176,8 @@ def test_right(right, answer):
         ("['age', 'area']", "['age']", "", 1 / 2),
         ("'north'", "'south'", "kind='word'", 0),
         ("math.comb(30, 15)", "math.comb(30, 15) + 100", "", 0),
+        ("lambda v: v / 3", "lambda v: [v / 3].sort()", "inputs=[2, 5]", 0),
+        ("0.62", "1", "", 0),
         ("499", "500", "", 0),
         ("np.pi", "3.14", "rtol=1e-6", 0),
         ("np.pi", "3.14", "atol=1e-4", 0),
@@ -208,6 +210,7 @@ def test_the_share_earned(right, answer, arguments, share):
         ("math.comb(30, 15)", "1.55e8", "", "few-digits", 1),
         ("[0.6, 0.8]", "[-0.6, -0.8]", "", "free-sign", 1),
         ("[[0.6, -0.8], [0.8, 0.6]]", "[[0.6, 0.8], [0.8, -0.6]]", "", "free-sign", 1),
+        ("lambda v: v / 3", "lambda v: print('mean:', v / 3)", "inputs=[2, 5]", "no-return", 1),
         ("2.31", "-2.31", "", "free-sign", 0.5),
         ("'方差不相等'", "'方差不齐'", "", None, None),
         ("'不拒绝'", "'不拒绝原假设'", "choices=['拒绝', '不拒绝']", "wording", None),
@@ -227,9 +230,7 @@ def test_the_share_earned(right, answer, arguments, share):
         ("sl.t_test(z / 1e6 - 5).p_value", "sl.t_test(z / 1e6 - 5)", "", "inside", 1),
         ("[2.5, np.nan]", "[2.5, 0]", "", "layout", 1),
         ("[[1, 2, 3], [4, 5, 6]]", "[[1, 4], [2, 5], [3, 6]]", "", "layout", 0.5),
-        ("['rooms', 'age']", "['age', 'rooms']", "", "layout", 1),
-        ("0.011", "0", "target=0.01, se=0.0031", "wide-margin", 0),
-        ("0.011", "-0.002", "target=0.01, se=0.0031", "wide-margin", 0),
+        ("['rooms', 'age']", "['age', 'rooms']", "", "order", 1),
         ("1 / math.comb(52, 26)", "0", "", "maybe-zero", None),
         ("2 * normal.sf(10)", "2 * (1 - normal.cdf(10))", "", "maybe-zero", None),
         ("2 * (1 - normal.cdf(9))", "1e-10", "", "maybe-zero", None),
@@ -247,6 +248,12 @@ def test_held(right, answer, arguments, cause, suggested):
     assert (outcome.status, outcome.points, outcome.mistake) == ("pending", None, cause)
     assert outcome.suggested == pytest.approx(suggested)
     assert bool(outcome.seen) == bool(cause) and title(cause) != cause
+
+
+@pytest.mark.parametrize("answer", [0, -0.002])
+def test_a_margin_that_includes_zero_does_not_pass_it(answer):
+    assert direct(0.011, answer, target=0.01, se=0.0031).mistake == "wide-margin"
+    assert direct(0.001, answer, target=0, se=0.0031).status == "right"
 
 
 @pytest.mark.parametrize("name", ["total", "p", "prob_rain"])

@@ -1,8 +1,10 @@
 """Taking an answer out of a running notebook. This is all that a student's process does."""
 
 import dis
+import io
 import json
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import redirect_stdout
 from typing import Any
 
 from statlib.course.answers.records import BLANK, Answer, Asked, Request, Solution, Value
@@ -49,7 +51,7 @@ def is_stub(function: Any) -> bool:
     """Whether the body is still `...`, or `raise NotImplementedError`."""
     code = getattr(function, "__code__", None)
     return code is not None and (
-        "NotImplementedError" in code.co_names
+        code.co_names == ("NotImplementedError",)
         or all(s.argval in (None, ...) or s.opname == "RESUME" for s in dis.get_instructions(code))
     )
 
@@ -57,7 +59,11 @@ def is_stub(function: Any) -> bool:
 def _call(function: Callable, arguments: list[Value]) -> Value:
     fresh = [decode(argument) for argument in arguments]  # the function may change them
     try:
-        return encode(function(*fresh))
+        with redirect_stdout(io.StringIO()) as printed:
+            result = function(*fresh)
+        if result is None and printed.getvalue():
+            return BLANK | {"printed": printed.getvalue()[:1000]}
+        return encode(result)
     except NotImplementedError:
         return BLANK.copy()
     except (Exception, SystemExit) as error:

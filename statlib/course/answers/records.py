@@ -41,6 +41,7 @@ class Value(_Contained, total=False):
     what: str  # "other": the name of its class
     too_large: bool  # "other"
     # Only the answer to a question has the rest.
+    printed: str  # "blank", as a function's output: what it printed instead
     returns_nothing: bool  # "blank": it is a function, but has no result yet
     empty: bool  # "figure": nothing is drawn in it
     returned: dict[str, "Value"]  # "function": its result for each later call of the solution

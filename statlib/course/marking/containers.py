@@ -170,7 +170,7 @@ def _by_label(expected: Value, wanted: Named, given: Named, rules: Rules) -> Fau
     if as_one := expected["type"] == "array" and not missing:
         in_order: Value = {"type": "list", "items": [part for part in found.values() if part]}
         fault = _as_numbers(expected, in_order, rules)
-    if fault and fault.name == "layout":
+    if fault and fault.name == "order":
         return Fault("entries", say("Values are under the wrong labels.", "数值与标签对应错了。"))
     if not as_one or fault and fault.name == "entries":  # an index would not name the entry
         parts = [_part(name, wanted[name], part, rows, rules) for name, part in found.items()]

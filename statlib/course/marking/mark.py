@@ -91,14 +91,18 @@ def _fault(key: Key, expected: Value, answer: Answer) -> Fault | None:
     return compare(expected, answer, key)
 
 
-def no_return() -> Fault:
+def _no_return(key: Key, expected: Value, answer: Answer) -> Fault:
     message = say(
         "The function returns nothing. End it with `return`; `print` only shows a value.",
         "函数没有返回值。请用 `return` 返回结果；`print` 只是把它显示出来。",
     )
-    return Fault(
-        "no-return", message, None, say("It has a body, but returns None", "有函数体，但返回 None")
+    faults = (
+        compare(want, {"type": "text", "value": got.get("printed", "")}, key)
+        for want, got in zip(expected["outputs"], answer["outputs"], strict=True)
     )
+    if all(fault is None or fault.share == 1 for fault in faults):
+        return Fault("no-return", message, 1, say("It prints the right values", "打印出了正确的值"))
+    return Fault("no-return", message)
 
 
 def _function(key: Key, expected: Value, answer: Answer) -> Fault | None:
@@ -106,7 +110,7 @@ def _function(key: Key, expected: Value, answer: Answer) -> Fault | None:
     if answer["type"] != "function":
         return wrong_type("function", answer)
     if all(output["type"] == "blank" for output in answer["outputs"]):
-        return no_return()
+        return _no_return(key, expected, answer)
     doubt = None
     for inputs, want, got in zip(
         key["inputs"], expected["outputs"], answer["outputs"], strict=True

@@ -62,8 +62,8 @@ def _too_few_digits(target: Target, given: np.ndarray, right: np.ndarray) -> Fau
     if rules["rtol"] is not None or rules["atol"]:
         return None
     two = target.rounds_to(given, range(2, 7)) & (~target.whole | (target.size > 1000))
-    # One digit is a guess unless it is a decimal, and 0 unless the value is very small.
-    one = target.rounds_to(given, range(1, 2)) & (target.size < 10) & ~target.whole
+    # One digit is a guess unless it is a decimal, and so is 0 unless the value is small.
+    one = target.rounds_to(given, range(1, 2)) & (np.abs(given) < 1)
     vanished = (given == 0) & (np.abs(target.values) < (0.005 if not is_stated(rules) else TINY))
     if not (right | two | one | vanished).all():
         return None
@@ -109,7 +109,7 @@ def _rearranged(target: Target, given: np.ndarray) -> Fault | None:
             message = say(
                 "The values are right, but their order is not.", "各个数值正确，但顺序不对。"
             )
-            return Fault("layout", message, 0.5, say("Another order", "顺序不同"))
+            return Fault("order", message, 0.5, say("Another order", "顺序不同"))
     return None
 
 

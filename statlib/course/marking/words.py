@@ -59,7 +59,7 @@ def compare_selections(expected: Value, given: Value) -> Fault | None:
     if want == got or want == sorted(want) or "set" in (expected["type"], given["type"]):
         return None
     message = say("The items are right, in another order.", "各项都对，但顺序不同。")
-    return Fault("layout", message, 1, say("The same names in another order", "名称相同，顺序不同"))
+    return Fault("order", message, 1, say("The same names in another order", "名称相同，顺序不同"))
 
 
 def chosen(answer: Value, choices: list[str]) -> set[str] | None:
