@@ -175,6 +175,7 @@ CHAIN = [
         ("v = x.var(); sd = v**0.5; se = sd / 6**0.5", [0, 1, 1]),
         ("v = 18.93; sd = 4.35; se = 1.78", [0, 1, 1]),
         ("v = '18.93'; sd = [4.35]; se = 1.78", [0, 1, 1]),
+        ("V = x.var(); sd = V**0.5; se = sd / 6**0.5", [0, 1, 1]),
         ("v = sd = se = 0", [0, 0, 0]),
         ("v = 0; sd = np.sqrt(v); se = sd / np.sqrt(len(x))", [0, 0, 0]),
         ("v = sd = se = 1", [0, 0, 0]),
@@ -190,6 +191,18 @@ def test_follow_through_needs_a_plausible_earlier_value(work, expected):
 
 def test_work_on_a_rounded_answer_is_plainly_right():
     assert graded(CHAIN, [DATA, "sd = 4.77; se = sd / np.sqrt(6)"])["se"].mistake is None
+
+
+def test_a_value_that_stops_the_solution_spares_the_other_chains():
+    other = hidden("m = x.mean(); twice = 2 * m") + 'hw.question("m")\nhw.question("twice")'
+    work = "v = -x.var(); sd = abs(v) ** 0.5; m = np.median(x); twice = 2 * m"
+    assert graded([DATA, other, *CHAIN[1:]], [DATA, work])["twice"].points == 1
+
+
+def test_a_reused_name_is_no_slip_to_build_on():
+    teacher = [*SD, hidden("top = x.max()") + 'hw.question("top")']
+    work = [DATA, asking("sd", "sd = x.std()"), asking("top", "sd = x.min()", "top = sd")]
+    assert graded(teacher, work)["top"].points == 0
 
 
 def test_a_slip_that_only_the_student_builds_on_is_held():

@@ -30,17 +30,14 @@ class Watcher:
     """Is shown the variables after each cell. Until it is asked, it only keeps references."""
 
     def __init__(self) -> None:
-        self._before: dict[str, Any] = {}
+        self._before: dict[str, int] = {}  # a kept value's id is never given to another
         self._state = shared_state()
         self._cells: list[tuple[dict[str, Any], bool]] = []
 
     def note(self, namespace: Mapping[str, Any]) -> None:
-        now = {
-            name: value
-            for name, value in list(namespace.items())
-            if (name == DISPLAYED or not str(name).startswith("_")) and _is_small(value)
-        }
-        new = {name: value for name, value in now.items() if self._before.get(name) is not value}
+        now = {name: id(value) for name, value in list(namespace.items())}
+        changed = (name for name in now if self._before.get(name) != now[name])
+        new = {n: namespace[n] for n in changed if _is_students(n) and _is_small(namespace[n])}
         state = shared_state()
         self._cells.append((new, state != self._state))
         self._before, self._state = now, state
@@ -57,6 +54,10 @@ class Watcher:
                     variables.append((name, read))
             pages.append(Page(variables=variables, generators=generators, drew=drew))
         return pages
+
+
+def _is_students(name: str) -> bool:
+    return name == DISPLAYED or not (str(name).startswith("_") or name in ("In", "Out"))
 
 
 def _is_small(value: Any) -> bool:

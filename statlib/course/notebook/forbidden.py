@@ -2,6 +2,7 @@
 
 import ast
 from collections.abc import Collection, Iterator, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from statlib.course.notebook.cells import called_name, statements
@@ -20,12 +21,14 @@ class Use(NamedTuple):
 
 def handout_uses(teacher: Sequence[str], forbid: Collection[str]) -> list[list[str]]:
     """The uses outside the solution blocks, as in preparing the data."""
-    public = [
-        "\n".join(_filled(piece.text) if piece.secret else piece.text for piece in split(cell))
-        for cell in teacher
-    ]
-    nodes = [node for cell in public for node in statements(cell) if not is_question(node)]
+    nodes = [node for cell in teacher for node in _public(cell)]
     return [[use.word, use.text] for use in _uses(nodes, nodes, forbid, READY_MADE)]
+
+
+@lru_cache(maxsize=1024)
+def _public(cell: str) -> list[ast.stmt]:
+    pieces = [_filled(piece.text) if piece.secret else piece.text for piece in split(cell)]
+    return [node for node in statements("\n".join(pieces)) if not is_question(node)]
 
 
 def _filled(block: str) -> str:
@@ -41,7 +44,7 @@ def forbidden_uses(work: Work, name: str, forbid: Collection[str], given: set[st
     >>> forbidden_uses(work, "b", ["inv"], set())
     [Use(word='inv', text='b = f(A) @ y', checks=False)]
     """
-    here, behind = work.exercise(name), work.behind(name, given)
+    here, behind = work.exercise(name), work.behind(name, frozenset(given))
     others = [other for other in work.exercises if other != name and work.exercise(other) & here]
     theirs = {id(line.node) for other in others for line in work.behind(other)}
     lines = [line for line in behind if line.cell in here or _defines(line)]
@@ -75,7 +78,7 @@ def _uses(
     banned = {_folded(word.rpartition(".")[2]) for word in forbid}
     imported: dict[str, list[str]] = {}
     defined = set()
-    for part in (part for node in whole for part in ast.walk(node)):
+    for part, _ in (found for node in whole for found in _parts(node)):
         match part:
             case ast.Import(aliases) | ast.ImportFrom(_, aliases):
                 module = getattr(part, "module", None)
@@ -100,19 +103,18 @@ def _uses(
                 return [str(n.value) for n in inside if isinstance(n, ast.Constant)]
         return []
 
-    for part, line in (found for node in nodes for found in _parts(node, node)):
+    for part, line in (found for node in nodes for found in _parts(node)):
         for word in words(part):
             if _folded(word) in banned or word in foreign:
                 text = ast.unparse(line).partition("\n")[0]
                 yield Use(word, text, text.startswith(("assert ", "print(")) and ":=" not in text)
 
 
-def _parts(node: ast.AST, line: ast.stmt) -> Iterator[tuple[ast.AST, ast.stmt]]:
+@lru_cache(maxsize=4096)
+def _parts(statement: ast.stmt) -> list[tuple[ast.AST, ast.stmt]]:
     """Each node, with the innermost statement that holds it."""
-    line = node if isinstance(node, ast.stmt) else line
-    yield node, line
-    for child in ast.iter_child_nodes(node):
-        yield from _parts(child, line)
+    lines = [node for node in ast.walk(statement) if isinstance(node, ast.stmt)]  # outermost first
+    return list({part: line for line in lines for part in ast.walk(line)}.items())
 
 
 def _folded(word: str) -> str:

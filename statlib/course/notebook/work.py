@@ -46,6 +46,7 @@ class Work:
         self, code: Sequence[str], prompts: Collection[int], teacher: Sequence[str]
     ) -> None:
         self.code, self.prompts, self.teacher = code, prompts, tuple(teacher)
+        self._behind: dict[tuple[str, frozenset[str]], list[Line]] = {}
 
     @cached_property
     def _all_lines(self) -> list[Line]:
@@ -79,8 +80,13 @@ class Work:
         end = call if here and here[0] <= call else max([call, *(here or setting)])
         return [line for line in self.lines if line.cell <= end]
 
-    def behind(self, name: str, given: Collection[str] = ()) -> list[Line]:
+    def behind(self, name: str, given: frozenset[str] = frozenset()) -> list[Line]:
         """The lines that set this answer and what it mentions, back to the variables `given`."""
+        if (name, given) not in self._behind:
+            self._behind[name, given] = self._trace_back(name, given)
+        return self._behind[name, given]
+
+    def _trace_back(self, name: str, given: frozenset[str]) -> list[Line]:
         lines, found = self.before_answer(name), set[int]()
         late = {name}  # a function looks up its globals when it is called
         while True:
@@ -100,6 +106,12 @@ class Work:
         """The variables that the student's code for this answer mentions."""
         return {read for line in self.behind(name) for read in line.reads}
 
+    def builds_on(self, name: str, earlier: str) -> bool:
+        """Whether the code for one answer uses another, and not a later variable of that name."""
+        if earlier == name or earlier not in self.uses(name):
+            return False
+        return all(line in self.behind(name) for line in self.behind(earlier)[-1:])
+
     def is_typed(self, name: str) -> bool:
         """Whether the answer comes from typed numbers alone, and from no data."""
         behind = [line for line in self.behind(name) if not is_import(line.node)]
@@ -111,6 +123,8 @@ class Work:
 
     def only_reused(self, name: str) -> bool:
         """Whether the blank was left, and the name set only in the work on a later question."""
+        if not any(f"{name} = ..." in source for source in self.code):
+            return False
         here = self.exercises.get(name, set())
         left = any(line.cell in here and name in line.sets for line in self._all_lines)
         others = {

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -57,10 +58,30 @@ def search(
         if share == 1:
             break
     if not best:
-        return None
+        return _misspelt(key, work, pages)
     found, share = best
     message, seen = _worded(found, key["name"], share == 1)
     return held(found.cause, key["points"], message, seen=seen, share=share), found.value
+
+
+def _misspelt(key: Key, work: Work, pages: Sequence[Page]) -> tuple[Mark, Value] | None:
+    """A wrong value under the name in other letters. It earns nothing, but may be built on."""
+    name = key["name"]
+    for line in reversed(work.lines):
+        if line.cell in work.exercises.get(name, [line.cell]) and work.is_own(line):
+            for variable, value in pages[line.cell].get("variables", []):
+                if variable in line.sets - {name} and _same(variable, name):
+                    given = mark(key, value)
+                    seen = say(
+                        f"`{variable}` was read as `{name}`", f"把 `{variable}` 当作 `{name}`"
+                    )
+                    message = seen + say(". ", "。") + given.message
+                    if given.status == "wrong":
+                        return replace(given, message=message, seen=seen), value
+                    share = given.suggested if given.points is None else given.points
+                    waiting = held("other-name", key["points"], message, seen=seen)
+                    return replace(waiting, suggested=share), value
+    return None
 
 
 def _candidates(

@@ -28,9 +28,8 @@ from statlib.course.solution.runs import solve
 from statlib.text import say
 
 Rerun = Callable[[list[str], dict[str, Answer]], Solution]
-# What an earlier answer is worth: it was accepted, is a believable slip, is far-fetched, or is
-# a placeholder.
-Standing = Literal["accepted", "slip", "odd", "placeholder"]
+# What an earlier answer is worth: it was accepted, is a believable slip, or is far-fetched.
+Standing = Literal["accepted", "slip", "odd"]
 
 CARRIED = ("number", "array", "table", "list", "truth", "expression", "choice", "word", "open")
 GUESSED = ("choice", "truth", "word")  # one of a few options, which luck may give
@@ -54,43 +53,49 @@ def carried(
     if not lost:
         return {}
     ours = builds_on(work.teacher)
+    theirs = {name: {n for n in keys if work.builds_on(name, n)} for name in lost}
     later = [n for n in lost if is_slip(marks[n].status, marks[n].mistake)]
     later = [n for n in later if marks[n].mistake not in MISPLACED]
-    theirs = {name: work.uses(name) - {name} for name in lost}
     behind = {source for name in later for source in ours.get(name, set()) | theirs[name]}
-    standing = {
+    standing = {n: _standing(keys[n], answers[n], marks[n], work) for n in keys if n in behind}
+    usable = {
         name: found
-        for name in keys
-        if name in behind and (found := _standing(keys[name], answers[name], marks[name], work))
+        for name, found in standing.items()
+        if found and any(name in ours.get(n, ()) for n in later)
+        if can_carry(keys[name], answers[name])
     }
-    usable = [
-        n for n in standing if standing[n] != "placeholder" and can_carry(keys[n], answers[n])
-    ]
-    slips = {name: [slip for slip in usable if slip in ours.get(name, ())] for name in later}
-    # A student may have reused all their earlier values, or worked some of them out again.
-    whole = [slip for slip in usable if any(slip in found for found in slips.values())]
-    singles = [[slip] for slip in whole if any(slip in s and s[1:] for s in slips.values())]
-    new: dict[str, Mark] = {}
-    settled: set[str] = set()
-    for trial in [whole, *singles][:MAX_RERUNS]:
-        asked = [name for name in later if name not in settled and {*slips[name]} & {*trial}]
-        again = _keys_given(work.teacher, {n: answers[n] for n in trial}, asked, rerun)
-        for name in asked:
-            used = {slip: standing[slip] for slip in slips[name] if slip in trial}
-            linked = bool(theirs[name] & used.keys())
-            if name not in again:
-                if linked or work.is_typed(name) and "odd" not in used.values():
-                    new.setdefault(name, _unfollowed(marks[name], used))
-            elif better := _judged(again[name], answers[name], marks[name], used, linked):
-                new[name] = better
-                settled |= {name} if better.status == "right" else set()
-    for name in lost:
-        # The solution goes another way, or the earlier answer was not there to be used.
-        apart = [n for n in theirs[name] - ours.get(name, set()) if standing.get(n) == "slip"]
-        waiting = [n for n in theirs[name] & {*lost} if marks[n].status == "pending"]
-        waiting = waiting if lacks_value(keys[name], answers[name]) else []
-        if marks[name].status == "wrong" and (unknown := waiting + apart * (name in later)):
-            new.setdefault(name, _unfollowed(marks[name], sorted(unknown)))
+    reruns: dict[tuple[str, ...], dict[str, Key]] = {}
+
+    def keys_given(trial: tuple[str, ...]) -> dict[str, Key]:
+        if trial not in reruns and len(reruns) < MAX_RERUNS:
+            asked = [name for name in later if ours.get(name, set()).intersection(trial)]
+            reruns[trial] = _solve_from({n: answers[n] for n in trial}, asked, work.teacher, rerun)
+        return reruns.get(trial, {})
+
+    def follow(name: str) -> Mark | None:
+        slips = {n: found for n, found in usable.items() if n in ours.get(name, ())}
+        # One run serves all questions. Failing that, the student may have reused only one value.
+        trials = [tuple(usable), tuple(slips)] if slips else []
+        whole = next(filter(None, (keys_given(trial).get(name) for trial in trials)), None)
+        best = None
+        for used in [slips, *({n: slips[n]} for n in slips if len(slips) > 1)]:
+            if key := whole if used is slips else keys_given(tuple(used)).get(name):
+                linked = not theirs[name].isdisjoint(used)
+                given = _judged(key, answers[name], marks[name], used, linked)
+                if given and given.status == "right":
+                    return given
+                best = best or given
+        by_hand = work.is_typed(name) and "odd" not in slips.values()
+        if slips and not (best or whole) and (by_hand or theirs[name] & {*slips}):
+            return _unfollowed(marks[name], slips)
+        apart = [n for n in sorted(theirs[name] - ours.get(name, set())) if standing[n] == "slip"]
+        return best or (_unfollowed(marks[name], apart) if apart else None)
+
+    new = {name: given for name in later if (given := follow(name))}
+    for name in lost:  # its code found no value where a held answer should have been
+        waiting = sorted(n for n in theirs[name] if marks[n].mistake in MISPLACED)
+        if waiting and marks[name].status == "wrong" and lacks_value(keys[name], answers[name]):
+            new[name] = _unfollowed(marks[name], waiting)
     return new
 
 
@@ -100,7 +105,7 @@ def is_slip(status: str, mistake: str | None) -> bool:
 
 
 def _standing(key: Key, answer: Answer, given: Mark, work: Work) -> Standing | None:
-    """None if there is nothing to carry: the answer is the solution's own, or is no value."""
+    """None if there is nothing to carry: the solution's own value, no value, or a typed zero."""
     ours, theirs = numbers_in(key["expected"]), numbers_in(answer)
     if given.status == "right":
         same = ours.shape == theirs.shape and np.allclose(ours, theirs, 1e-10, 0, equal_nan=True)
@@ -111,7 +116,7 @@ def _standing(key: Key, answer: Answer, given: Mark, work: Work) -> Standing | N
         return "slip"
     typed, size, true_size = work.is_typed(key["name"]), np.abs(theirs).max(), np.abs(ours).max()
     if size == 0:
-        return "placeholder" if typed else "odd"
+        return None if typed else "odd"
     if not typed or given.status != "wrong":
         return "slip"
     if (np.abs(theirs) == 1).all():
@@ -120,8 +125,8 @@ def _standing(key: Key, answer: Answer, given: Mark, work: Work) -> Standing | N
     return "slip" if true_size / 10 <= size <= 10 * true_size or max(size, true_size) < 1 else "odd"
 
 
-def _keys_given(
-    cells: Sequence[str], earlier: dict[str, Answer], asked: list[str], rerun: Rerun
+def _solve_from(
+    earlier: dict[str, Answer], asked: list[str], cells: Sequence[str], rerun: Rerun
 ) -> dict[str, Key]:
     """The keys when the solution goes on from these answers; none if it cannot."""
     needed = [index for index, cell in enumerate(cells) if {*asked_in(cell)} & {*asked}]

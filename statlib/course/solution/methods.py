@@ -62,7 +62,7 @@ def not_simulated(key: Key, answer: Answer, work: Work, pages: Sequence[Page]) -
         shared = pages[line.cell].get("drew") and calls
         return bool(line.reads & generators or shared or any(seeded))
 
-    if any(map(draws, work.behind(name))):
+    if not work.behind(name) or any(map(draws, work.behind(name))):
         return None
     rounded = any(np.array_equal(ours.round(places), theirs) for places in range(12))
     near = np.abs(theirs - ours).max(initial=0) <= TOO_CLOSE * numbers_in(key["se"]).max()

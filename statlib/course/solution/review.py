@@ -34,25 +34,27 @@ def mark_all(
         if marks[name].status == "wrong" and lacks_value(key, answers[name])
     ]
     taken = {name: answers[name] for name in automatic if name not in lacking}
-    reused = [name for name in taken if _may_be_reused(marks[name], answers[name], work, name)]
-    for name in [*reused, *lacking]:
-        marks[name] = _left_blank(keys[name], marks[name]) if name in reused else marks[name]
+
+    def look_for(name: str) -> None:
         others = {other: answer for other, answer in taken.items() if other != name}
         if marks[name].status == "wrong" and (found := search(keys[name], work, pages, others)):
             marks[name], answers[name] = found[0], found[1] or answers[name]
+
+    for name in lacking:
+        look_for(name)
     marks |= carried(automatic, answers, marks, work, rerun)
+    for name in taken:
+        # A value that earns points, and that chance cannot explain, is the answer wherever it is.
+        earns = marks[name].status != "wrong"
+        if work.only_reused(name) and not (earns and chance(numbers_in(taken[name])) < UNLIKELY):
+            marks[name] = _left_blank(keys[name], marks[name])
+            look_for(name)
     for name, key in automatic.items():
         if marks[name].status == "wrong":
             continue
         doubt = forbidden(name, keys, marks[name], work) if key["forbid"] else None
         marks[name] = doubt or not_simulated(key, answers[name], work, pages) or marks[name]
     return marks
-
-
-def _may_be_reused(given: Mark, answer: Answer, work: Work, name: str) -> bool:
-    """A value that earns points, and that chance cannot explain, is the answer wherever it is."""
-    telling = given.status != "wrong" and chance(numbers_in(answer)) < UNLIKELY
-    return not telling and work.only_reused(name)
 
 
 def _left_blank(key: Key, later: Mark) -> Mark:

@@ -6,13 +6,12 @@ from collections.abc import Iterator, Sequence
 
 from statlib.course.answers.records import Answer, Page
 from statlib.course.handout.copies import WRITTEN, written_answers
-from statlib.course.notebook.cells import asked_in
+from statlib.course.notebook.cells import asked_in, nodes, statements
 from statlib.course.notebook.work import exercises
 from statlib.text import say
 from statlib_tools.grading.runner.replay import Run
 
 MOST_TEXT = 20_000  # characters of a cell's output that are searched for an answer
-HANDOUT = re.compile(r'|# Your answer|# 在此作答|(\w+ = )?(""")?\.\.\.(""")?')  # lines of a blank
 
 
 def pages_of(run: Run, prompts: Sequence[str]) -> list[Page]:
@@ -36,8 +35,15 @@ def pages_of(run: Run, prompts: Sequence[str]) -> list[Page]:
         answering = answering or bool(WRITTEN.search(source))
         own = [line for line in lines if line not in ours and line.strip(".…") and not answering]
         prose = "\n".join(own)[:MOST_TEXT]
-        pages.append(Page(prompt=not ours.isdisjoint(lines), prose=prose))
+        pages.append(
+            Page(prompt=next(filter(None, map(_if_words, lines)), "") in ours, prose=prose)
+        )
     return pages
+
+
+def _if_words(line: str) -> str:
+    """A line such as `$$` or `---` is anybody's."""
+    return line if re.search(r"\w", line) else ""
 
 
 def _text(kind: str, content: str) -> str:
@@ -96,13 +102,14 @@ def _prose(pages: Sequence[Page], indexes: Sequence[int]) -> str:
 
 
 def _remarks(code: Sequence[str], teacher: Sequence[str]) -> str:
-    """The student's own lines in these code cells. Words there are comments, quoted, or bare."""
-    ours = {line.strip() for cell in teacher for line in cell.split("\n")}
-    lines = (line.strip() for cell in code for line in cell.split("\n"))
-    own = [
-        line for line in lines if not (line in ours or asked_in(line) or HANDOUT.fullmatch(line))
-    ]
-    return "\n\n".join(line.lstrip("# ") for line in own)
+    """The student's own words in these code cells: comments, sentences in quotes, or bare text."""
+    found, ours = [], "\n".join([*teacher, "# Your answer # 在此作答"])
+    for cell in code:
+        lines = [line.strip() for line in cell.split("\n") if not asked_in(line)]
+        found += [line for line in lines if line.startswith("#") or not statements(cell)]
+        quoted = (getattr(node, "value", None) for node in nodes(cell))
+        found += [text for text in quoted if isinstance(text, str) and len(text.encode()) > 20]
+    return "\n\n".join(text.lstrip("# ") for text in found if text not in ours)
 
 
 def _elsewhere() -> str:
