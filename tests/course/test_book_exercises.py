@@ -3,17 +3,22 @@
 from pathlib import Path
 
 import nbformat
+import numpy as np
 import pytest
 
+from statlib.course.answers.values import encode
 from statlib.course.handout.copies import copy_for_marks
 from statlib.course.marking.mark import mark
 from statlib.course.notebook.cells import asked_in, code_cells, question_calls
 from statlib.course.notebook.markers import split
 from statlib.course.practice.exercise import practice_copy
+from statlib.course.solution.follow_through import rerun_here
+from statlib.course.solution.review import mark_all
 from statlib.course.solution.runs import solve
 from statlib_tools.publish.author.exercise_audit import problems
 
 FOLDER = Path(__file__).parents[2] / "notebooks" / "exercises"
+NUMBERS = ("number", "array")
 each_notebook = pytest.mark.parametrize(
     "path", sorted(FOLDER.glob("*.ipynb")), ids=lambda p: p.stem
 )
@@ -43,6 +48,17 @@ def test_it_can_be_set_for_marks_and_copied_for_practice(path):
         text = "\n".join(cell["source"] for cell in given["cells"])
         assert not [secret for secret in [*worked, *messages, "SOLUTION"] if secret in text]
     assert all(mark(key, None).points == 0 for key in solution["keys"].values())
+    assert not paid_for_zeros(solution["keys"], code_cells(notebook))
+
+
+def paid_for_zeros(keys, cells):
+    """The questions where a typed zero, though not the answer, earns points by follow-through."""
+    shapes = {n: k["expected"].get("shape", ()) for n, k in keys.items() if k["kind"] in NUMBERS}
+    zeros = {name: np.zeros(shape).tolist() for name, shape in shapes.items()}
+    pages = [{"code": f"{name} = {zero}"} for name, zero in zeros.items()]
+    answers = {name: encode(zero) for name, zero in zeros.items()}
+    marks = mark_all(keys, answers, cells, pages, rerun_here("0042"))
+    return [name for name in zeros if marks[name].points != mark(keys[name], answers[name]).points]
 
 
 @each_notebook
