@@ -5,13 +5,14 @@ Start with `verdict.check`: the package `engine` tries to prove a statement and,
 what takes too long.
 
 - Statements: `notation` and `facts` build the trees of `expr`, and `shapes` checks their sizes.
-  `bridge` translates from SymPy, and `wire` to and from JSON.
+  `bridge` translates to and from SymPy, and `wire` to and from JSON.
 - Counterexamples: `instances` draws values, some from `samples`, for `evaluate` to work out.
 - Distributions and events: the package `laws`. `standing` says how far a result is checked.
 - Chains of steps: `derivation`. `student_steps` marks a student's, with `step_size` and `terms`.
 - Display: `tex` for a formula, `render` for a derivation.
 """
 
+from statlib.proof.bridge import to_sympy
 from statlib.proof.derivation import Chain, Derivation, ProofError, chain, claim, derive
 from statlib.proof.expr import Expr, Fact
 from statlib.proof.facts import (
@@ -129,6 +130,7 @@ __all__ = [
     "stack",
     "symmetric",
     "to_json",
+    "to_sympy",
     "tr",
     "uncorrelated",
     "unit",

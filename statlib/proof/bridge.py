@@ -1,4 +1,4 @@
-"""Translation from numbers and SymPy's expressions."""
+"""Translation from and to SymPy's expressions."""
 
 import math
 import numbers
@@ -14,7 +14,7 @@ from sympy.matrices.expressions.matexpr import MatrixElement
 
 from statlib.proof import facts, notation
 from statlib.proof.expr import Expr, Fact, as_expr, node, relation
-from statlib.proof.shapes import SIGNS
+from statlib.proof.shapes import SIGNS, Declared
 from statlib.text import say
 
 # Functions that are carried along and evaluated, but have no rules in the checker.
@@ -153,7 +153,7 @@ def _declared(symbol: Any, about: Any = None) -> tuple[str, tuple[str, ...]]:
     special = about.is_even or about.is_odd or about.is_prime or about.is_irrational
     if special or about.is_real is False or not about.is_commutative:
         raise _unsupported(symbol)
-    name = sympy.latex(sympy.Symbol(symbol.name))
+    name = symbol.name if isinstance(symbol, Declared) else sympy.latex(sympy.Symbol(symbol.name))
     if isinstance(symbol, sympy.Dummy):
         name = f"{{{name}}}_{{{symbol.dummy_index}}}"
     signs = [flag for flag in SIGNS if getattr(about, f"is_{flag}")][:1]
@@ -181,3 +181,65 @@ def as_fact(value: Any) -> Fact:
     if isinstance(value, sympy.AppliedPredicate) and str(value.function.name) in _PREDICATES:
         return _PREDICATES[str(value.function.name)](from_sympy(value.arguments[0]))
     raise ValueError(f"{value!r} is not a hypothesis. For an equation write Eq(a, b), not a == b.")
+
+
+def to_sympy(tree: Expr) -> Any:
+    """The SymPy expression for a tree, which SymPy may simplify as it builds it."""
+    if tree.op in ("let", "paren"):
+        return to_sympy(tree.args[0])
+    if tree.op == "index":
+        return sympy.Symbol(tree.data, integer=True, positive=True)
+    args = [to_sympy(arg) for arg in tree.args]
+    result = _assemble(tree, args)
+    if not (tree.is_scalar and result.is_Matrix):
+        return result
+    return result[0, 0] if isinstance(result, sympy.MatrixBase) else sympy.Trace(result)
+
+
+def _assemble(tree: Expr, args: list[Any]) -> Any:
+    match tree.op:
+        case "number":
+            return tree.data
+        case "symbol" | "item":
+            name, flags = tree.data
+            known = {flag: True for flag in flags if flag != "random"}
+            return sympy.IndexedBase(name, **known)[args] if args else sympy.Symbol(name, **known)
+        case "matrix":
+            return sympy.MatrixSymbol(tree.data[0], *args)
+        case "grid" if all(entry.is_scalar for entry in tree.args):
+            return sympy.ImmutableMatrix(*tree.shape, args)
+        case "grid":
+            cells = [arg if arg.is_Matrix else sympy.ImmutableMatrix([arg]) for arg in args]
+            rows = [cells[at : at + tree.data] for at in range(0, len(cells), tree.data)]
+            return sympy.BlockMatrix(rows)
+        case "sum" | "product":
+            return (sympy.Sum if tree.op == "sum" else sympy.Product)(args[0], tuple(args[1:]))
+        case "call":
+            return getattr(sympy, tree.data)(*args)
+        case "transpose" | "trace" | "det" if tree.args[0].is_scalar:
+            return args[0]
+        case "inverse" if tree.is_scalar:
+            return 1 / args[0]
+        case op if op in _BUILDERS:
+            return _BUILDERS[op](*args)
+    raise ValueError(f"SymPy has no expression for {tree}.")
+
+
+_BUILDERS: dict[str, Callable[..., Any]] = {
+    **_UNARY,
+    **_FOLDS,
+    "pi": lambda: sympy.pi,
+    "add": operator.add,
+    "sub": operator.sub,
+    "neg": operator.neg,
+    "mul": operator.mul,
+    "div": operator.truediv,
+    "pow": operator.pow,
+    "sqrt": lambda a: a**sympy.S.Half,
+    "norm": lambda a: sympy.sqrt(sympy.Trace(a.T * a)) if a.is_Matrix else abs(a),
+    "entry": lambda a, i, j=1: a[i - 1, j - 1] if a.is_Matrix else a,
+    "eye": sympy.Identity,
+    "zeros": sympy.ZeroMatrix,
+    "ones": lambda n: sympy.OneMatrix(n, 1),
+    "diff": lambda f, x, point: sympy.diff(f, x).subs(x, point),
+}

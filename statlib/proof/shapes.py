@@ -12,10 +12,14 @@ SIGNS = ("positive", "negative", "nonnegative", "nonpositive", "nonzero")
 FLAGS = (*SIGNS, "integer", "random")
 
 
+class Declared(sympy.Symbol):
+    """One of our symbols within SymPy. Its name is TeX already."""
+
+
 def sympy_symbol(data: tuple[str, tuple[str, ...]]) -> sympy.Symbol:
     """The real SymPy symbol with this name and these flags."""
     name, flags = data
-    return sympy.Symbol(name, real=True, **{flag: True for flag in flags if flag != "random"})
+    return Declared(name, real=True, **{flag: True for flag in flags if flag != "random"})
 
 
 def size(tree: Tree) -> sympy.Expr:

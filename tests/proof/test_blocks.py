@@ -99,3 +99,14 @@ def test_blocks_must_line_up():
 
 def test_blocks_survive_json():
     assert from_json(json.loads(json.dumps(to_json(M_inv)))) == M_inv
+
+
+def test_blocks_go_to_sympy():
+    assert to_sympy(M).blocks.tolist() == [[to_sympy(A), to_sympy(B)], [to_sympy(C), to_sympy(D)]]
+    assert to_sympy(stack(b, t)).shape == (to_sympy(p) + 1, 1)
+
+
+def test_a_zero_block_keeps_the_names_of_its_sizes():
+    first, second = (vector(name, size(f"n_{k}")) for k, name in enumerate("uv", 1))
+    assert verify(blocks([[first, 0], [0, second]]) * stack(1, 1), stack(first, second))
+    assert verify(0 * first * second.T, 0)

@@ -119,7 +119,7 @@ def test_an_undecided_step_goes_to_the_teacher():
     assert (marked.status, marked.step) == ("unproved", 1)
 
 
-def test_sympy_expressions_survive_the_journey():
+def test_sympy_expressions_come_back_equal():
     k, m = sympy.symbols("k m", integer=True, positive=True)
     t, z, M = sympy.Symbol("t"), sympy.IndexedBase("z"), sympy.MatrixSymbol("M", k, m)
     for value in [
@@ -128,7 +128,7 @@ def test_sympy_expressions_survive_the_journey():
         sympy.Trace(M * (M.T * M).inv() * M.T),
         sympy.ImmutableMatrix([[t, 1], [0, t**-2]]),
     ]:
-        assert sent(value) == chain(value).start
+        assert to_sympy(sent(value)) == value
 
 
 def test_limits():
