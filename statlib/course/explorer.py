@@ -103,7 +103,9 @@ def explore(draw: Callable[..., object], /, *, alt: str, **sliders: Slider) -> N
     else:
         _try_the_ends(draw, sliders)
         widget = _live_widget(draw, alt, sliders, still)
-        data = widget._repr_mimebundle_() | data
+        # Spelt out, because the ipywidgets 7 of Colab has no `_repr_mimebundle_`.
+        view = {"version_major": 2, "version_minor": 0, "model_id": widget.model_id}
+        data["application/vnd.jupyter.widget-view+json"] = view
     display(data, metadata=metadata, raw=True)
 
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple, NotRequired, TypedDict
 
-from statlib.course.answers.records import Answer, Declared, Request, Status
+from statlib.course.answers.records import Answer, Declared, Request, Solution, Status
 
 StepName = int | str  # a cell's index, or the name of a question whose answer is being taken
 Place = tuple[int, int]  # of a statement: its cell's index, and its own within the cell
@@ -33,6 +33,7 @@ class Saved(TypedDict):
     error: CellError
     uploaded: list[str]  # the files that were chosen in Colab's dialogue
     shown: NotRequired[str]  # the start of what it printed or displayed
+    draws: NotRequired[dict[str, str]]  # as in `Solution`
 
 
 class Damage(TypedDict):
@@ -72,6 +73,15 @@ class Posed(TypedDict):
 
     request: Request
     seconds: float  # that the solution took
+    draws: dict[str, str]  # as in `Solution`
+    chance: list[str]  # the questions whose answers hang on a seed of the teacher's
+
+
+class Audit(TypedDict):
+    """From the marker: what `release` must know of the run that the teacher sees."""
+
+    solution: Solution
+    sightings: list[tuple[int, int, str, str]]  # each a `handout.sightings.Sighting`
 
 
 class ComputedMark(TypedDict, total=False):

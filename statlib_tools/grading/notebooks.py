@@ -5,6 +5,7 @@ import json
 import re
 from typing import Any, cast
 
+from statlib.course.solution.variants import MOST_KEPT, NOTED
 from statlib.datasets import decode
 from statlib.text import CHINESE, say
 from statlib_tools.grading.messages import Cell, CellError, Saved, Step
@@ -95,7 +96,11 @@ def saved_in(cell: dict[str, Any]) -> Saved | None:
                 error = {"type": str(output["ename"])[:200], "text": str(output["evalue"])[:1000]}
             uploaded += UPLOADED.findall("".join(output.get("text", "")))
         if outputs or cell.get("execution_count") or "executionInfo" in cell.get("metadata", {}):
-            return {"error": error, "uploaded": uploaded[:100], "shown": _shown(outputs)}
+            saved = Saved(error=error, uploaded=uploaded[:100], shown=_shown(outputs))
+            pages = ("".join(output.get("data", {}).get("text/html", "")) for output in outputs)
+            if draws := dict(pair for page in pages for pair in NOTED.findall(page)[:MOST_KEPT]):
+                saved["draws"] = draws
+            return saved
     except (LookupError, TypeError, AttributeError):
         pass  # outputs are not needed, so damaged ones cost nothing
     return None

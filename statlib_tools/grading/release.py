@@ -1,19 +1,22 @@
 """`statlib release`: prove that the solution runs for everyone, then write the students' copies."""
 
 import json
-import re
 from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
 
 from tqdm import tqdm
 
-from statlib._base.files import write_whole
 from statlib.course import AssignmentError
 from statlib.course.answers.records import MANUAL, Solution
 from statlib.course.handout.copies import copy_for_marks
-from statlib.course.notebook.cells import new_cell
+from statlib.course.handout.data_leaks import refuse_leaking_files
+from statlib.course.handout.leaks import refuse_leaks
+from statlib.course.handout.sightings import Sighting
+from statlib.course.notebook.cells import calls, new_cell
+from statlib.course.solution.recorder import TEACHER
 from statlib.text import language, say
+from statlib_tools.grading.handout_folder import INSTRUCTIONS, replace_handout
 from statlib_tools.grading.intake.roster import Roster
 from statlib_tools.grading.marks.store import file_name
 from statlib_tools.grading.runner.grader import Grader, Plan, libraries_in
@@ -22,7 +25,6 @@ from statlib_tools.grading.sandbox.limits import CONFINED, UNCONFINED, Limits, S
 from statlib_tools.grading.source import Source
 from statlib_tools.packing import wheel_name, wheel_of
 
-HAS_BEEN_RUN = re.compile(rb'"execution_count":\s*\d')
 TRIAL_IDS = [f"trial-{number}" for number in range(1, 21)]  # for when there is no roster
 
 
@@ -82,6 +84,53 @@ def warnings(source: Source, runs: list[Solution], limits: Limits) -> list[str]:
     return found
 
 
+def about_draws(source: Source, runs: list[Solution], chance: list[str]) -> list[str]:
+    """Warnings of random numbers that a student may not get as we do."""
+    found = []
+    if any(call.args for cell in source.code for call in calls(cell, "seed")):
+        found.append(
+            say(
+                "The notebook sets a global seed. One more draw, or a cell run twice, changes "
+                'every number after it. Draw from hw.rng("name") instead.',
+                "笔记本设置了全局随机种子。多抽样一次，或把某个单元格多运行一遍，"
+                '之后的随机数就都变了。请改用 hw.rng("名称")。',
+            )
+        )
+    if names := ", ".join(chance):
+        found.append(
+            say(
+                f"{names}: the answer depends on your seed and the order of the draws, so other "
+                "answers will be left for you to mark. Give a simulation its se=.",
+                f"{names}：答案取决于随机种子和抽样顺序，不一致的答案将留给你评分。"
+                "模拟题请给出 se=。",
+            )
+        )
+    if methods := ", ".join(sorted({method for run in runs for method in run["unsteady"]})):
+        found.append(
+            say(
+                f"{methods}: these draws can differ between computers, and wrong answers from "
+                "such a computer will be left for you to mark. Before the assignment is out, give "
+                'multivariate_normal method="cholesky", and count (rng.random(n) < p).sum().',
+                f"{methods}：这类随机数在不同电脑上可能不同，届时不一致的答案将留给你评分。"
+                '作业发出之前，可给 multivariate_normal 加上 method="cholesky"，'
+                "二项计数改用 (rng.random(n) < p).sum()。",
+            )
+        )
+    return found
+
+
+def audit(source: Source, student: str, pool: Workers) -> None:
+    """Refuse an assignment whose handout would give something away."""
+    own = pool.submit(Grader.audit, TEACHER).result()  # any digits were copied from this run
+    seen = own["sightings"]
+    if seen and own["solution"]["variants"]:  # a coincidence does not happen with other numbers
+        again = pool.submit(Grader.audit, student).result()["sightings"]
+        seen = [sighting for sighting in seen if sighting in again]
+    keys = own["solution"]["keys"]
+    refuse_leaks(source.notebook, keys, [Sighting(*sighting) for sighting in seen])
+    refuse_leaking_files(source.files, source.code, keys)
+
+
 def public_warning() -> str:
     return say(
         "The solutions to the book's exercises are public. Change the questions if marks matter.",
@@ -115,7 +164,12 @@ def instructions(wheel: str, files: list[str], student: str | None) -> str:
 
 
 def rehearse(
-    source: Source, students: list[str], limits: Limits, jobs: int, tell: Callable[[str], None]
+    source: Source,
+    students: list[str],
+    limits: Limits,
+    jobs: int,
+    tell: Callable[[str], None],
+    for_handout: bool = False,
 ) -> dict[str, Solution]:
     """The solution for each student, or for trial ids; just one, if there are no variants."""
     # Confined where possible, so that the solution meets what submissions will. It is the
@@ -129,7 +183,10 @@ def rehearse(
             if "variants" in "".join(source.code):
                 solutions_for(students[:20], pool)  # to say if it is only with some numbers
             raise
+        chance = pool.submit(Grader.pose, students[0]).result()["chance"]
         runs = solutions_for(students, pool) if first["variants"] else {students[0]: first}
+        if for_handout:
+            audit(source, students[0], pool)
     if any(shape(run) != shape(first) for run in runs.values()):
         raise AssignmentError(
             say(
@@ -137,7 +194,8 @@ def rehearse(
                 "不同学生的题目或分值不一致。",
             )
         )
-    for warning in warnings(source, list(runs.values()), limits):
+    solutions = list(runs.values())
+    for warning in warnings(source, solutions, limits) + about_draws(source, solutions, chance):
         tell(say("Note: ", "注意：") + warning)
     keys = first["keys"].values()
     points, by_hand = sum(k["points"] for k in keys), sum(k["kind"] in MANUAL for k in keys)
@@ -169,7 +227,7 @@ def write_handout(
             )
         )
     students = [person.student for person in roster.people]
-    solutions = rehearse(source, students, limits, jobs, tell)
+    solutions = rehearse(source, students, limits, jobs, tell, for_handout=True)
     wheel = wheel_name()
     copies = {}
     recipients: list[str | None] = [*students] or [None]
@@ -178,17 +236,15 @@ def write_handout(
         copy = copy_for_marks(source.notebook, own, student, language())
         note = new_cell("markdown", instructions(wheel, list(source.files), student))
         titled = copy["cells"][0]["cell_type"] == "markdown"
-        copy["cells"].insert(int(titled), note | {"id": "instructions"})
-        name = f"{file_name(student or own[0]['name'])}.ipynb"
-        copies[name] = json.dumps(copy, ensure_ascii=False, indent=1).encode() + b"\n"
-    for name in copies:
-        if (out / name).exists() and HAS_BEEN_RUN.search((out / name).read_bytes()):
-            raise ValueError(
-                say(
-                    f"{out / name} has been worked in. Move it, or give another --out.",
-                    f"{out / name} 中已有作答。请移走它，或另选 --out。",
-                )
+        copy["cells"].insert(int(titled), note | {"id": INSTRUCTIONS})
+        copies[f"{file_name(student or own[0]['name'])}.ipynb"] = copy
+    files = source.files | {wheel: wheel_of("library")}
+    if stale := replace_handout(out, own[0]["name"], copies, files):
+        names = ", ".join(path.name for path in stale[:10]) + (", …" if stale[10:] else "")
+        tell(
+            say(
+                f"Deleted what an earlier release had left: {names}",
+                f"已删除上次发布留下的文件：{names}",
             )
-    for name, data in {**copies, **source.files, wheel: wheel_of("library")}.items():
-        write_whole(out / name, data)
+        )
     return [out / name for name in copies]

@@ -61,7 +61,8 @@ def test_nothing_secret_is_in_a_copy_for_marks():
     mean = str(abs(solution["keys"]["mean"]["expected"]["value"]))[:6]
     assert not [s for s in ("hush", "7777", mean, "x.mean", "x.sum") if s in text_of(copy)]
     assert "Add up." in text_of(copy)
-    assert list(copy["cells"][2]["attachments"]) == ["shown.png"]
+    assert copy["cells"][2]["source"] == "Find the mean. ![](data:image/png;base64,AA==)"
+    assert "attachment" not in text_of(copy)
 
 
 @pytest.mark.parametrize(
@@ -132,18 +133,12 @@ def test_no_arrangement_of_markers_lets_a_fenced_line_through(lines):
 @pytest.mark.parametrize(
     ("cell", "complaint"),
     [
-        ('mean = x.mean()\nhw.question("mean")', "plain sight"),
-        ("slips = [(x.sum(), 'no')]\n" + MEAN.format(", mistakes=slips"), "known mistake"),
-        ("slip = x.sum()\n" + MEAN.format(", mistakes=[(slip, 'no')]"), "known mistake"),
         (
             hidden("a = 'b'") + 'hw.question("a", choices=["b", x[0]])',
             "same points, kind and choices",
         ),
         (hidden("a = 1") + 'for name in "a": hw.question(name)', "in quotes"),
-        (
-            MEAN.format("") + "\n" + hidden("b = 2 * mean") + 'hw.question("b", practice=True)',
-            "closed",
-        ),
+        (MEAN.format(", practice=True"), "--roster"),
     ],
 )
 def test_what_would_leak_is_refused(cell, complaint):
@@ -177,17 +172,44 @@ def test_a_shared_copy_asks_for_the_id_and_then_has_that_students_numbers():
     assert x.mean() == key["expected"]["value"]
 
 
-@pytest.mark.parametrize("student", ["s1", None])
-def test_a_question_opened_for_practice_gets_a_verdict_and_opens_no_other(student, capsys):
+def test_a_question_opened_for_practice_gets_a_verdict_and_opens_no_other(capsys):
     closed = hidden("scale = 7777\ntop = x.max() * scale") + 'hw.question("top")\n'
-    copy = released(DATA, closed + MEAN.format(", practice=True"), student=student)
+    told = ', hints=[f"Not {top}."], mistakes=[(top, "No."), (x.sum(), "Divide.")]'
+    copy = released(DATA, closed + MEAN.format(", practice=True" + told), student="s1")
     sealed = code_cells(copy)[0].split('unseal("')[1][:-2]
-    assert "7777" not in text_of(copy) + str(unseal(sealed))
+    key = unseal(sealed)["mean"]["key"]
+    assert "7777" not in text_of(copy) + str(key)
+    assert (key["hints"], [m["message"] for m in key["mistakes"]]) == ([], ["Divide."])
     for answer, words in ("x.mean()", "Correct"), ("-x.mean()", "sign"):
         run([c.replace('student="")', 'student="s1")') for c in answered(copy, mean=answer, top=1)])
         shown = capsys.readouterr().out
         assert words in shown
         assert "Only its form" in shown
+
+
+def test_an_open_answer_may_not_hold_a_closed_one():
+    both = hidden("both = [mean, x.std()]") + 'hw.question("both", practice=True)'
+    with pytest.raises(AssignmentError, match="closed question"):
+        released(DATA, MEAN.format(""), both, student="s1")
+
+
+def test_what_markdown_does_not_show_is_left_out():
+    prose = "md:Find it. <!-- hush\nhush -->\n\n[//]: # (hush)\n\nNow. <!-- SHOW --><!-- hush"
+    copy = released("y = 2  # SHOW", prose, hidden("a = 1") + 'hw.question("a")')
+    assert copy["cells"][1]["source"] == "y = 2"
+    assert copy["cells"][2]["source"].split() == ["Find", "it.", "Now."]
+
+
+def test_a_working_name_gets_no_blank_in_another_exercise():
+    later = hidden("mean = 2\nb = mean") + 'hw.question("b")'
+    assert "mean" not in code_cells(released(DATA, MEAN.format(""), later))[-1]
+
+
+def test_blocks_inside_a_function_keep_their_names():
+    blocks = [hidden(f"    {line}") for line in ("u = v.mean()", "t = 2\n    w = t * u")]
+    cell = f'def f(v):\n{"".join(blocks)}    return w\nhw.question("f", inputs=[np.ones(2)])'
+    blank = code_cells(released(cell))[1]
+    assert [line for line in blank.split("\n") if "..." in line] == ["    u = ...", "    w = ..."]
 
 
 def test_a_call_inside_the_solution_block_survives():

@@ -113,6 +113,31 @@ def test_release_will_not_write_over_a_students_work(tmp_path):
     )
 
 
+def test_a_leak_is_refused_by_cell_and_nothing_is_written(tmp_path):
+    source = assignment(tmp_path, "print(np.var(x, ddof=1) ** 0.5)")
+    said = statlib("release", source, "--out", tmp_path / "out", fails=True)
+    assert "Cell 7, line 1: this computes the answer sd" in said
+    assert not (tmp_path / "out").exists()
+
+
+def test_stale_copies_go_and_nothing_else_does(tmp_path):
+    out, source = tmp_path / "out", assignment(tmp_path)
+    roster = save(tmp_path / "r.csv", "student\nann\nbob\n")
+    text = source.read_text(encoding="utf-8")
+    save(tmp_path / "old.csv", "1")
+    save(source, text.replace("files=[", 'files=[\\"old.csv\\", '))
+    statlib("release", source, "--out", out)
+    save(out / "notes.ipynb", notebook("1"))
+    save(source, text)
+    assert "hw1.ipynb, old.csv" in statlib("release", source, "--out", out, "--roster", roster)
+    names = {"ann.ipynb", "bob.ipynb", "notes.ipynb", "air.csv", wheel_name()}
+    assert {path.name for path in out.iterdir()} == names
+
+    save(out / "bob.ipynb", (out / "bob.ipynb").read_bytes().replace(b"sd = ...", b"sd = 1"))
+    assert "edited: bob.ipynb" in statlib("release", source, "--out", out, fails=True)
+    assert {path.name for path in out.iterdir()} == names
+
+
 def test_the_template_in_chinese(tmp_path):
     source = tmp_path / "作业1.ipynb"
     statlib("new", source, "--language", "zh")

@@ -140,6 +140,8 @@ class Solution(Variant):
     files: list[str]  # those that students receive
     keys: dict[str, Key]
     seconds: list[float]  # the processor time of each code cell
+    draws: dict[str, str]  # these two are as in `solution.variants.Draws`
+    unsteady: list[str]
     # For each function replaced by a student's, the calls that its `returned` lacks.
     unknown_calls: dict[str, dict[str, list[Value]]]
 

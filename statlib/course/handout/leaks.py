@@ -1,102 +1,266 @@
-"""What a copy for marks may hold, and the ways a teacher might give more away by accident."""
+"""The ways in which a copy for marks might give an answer away. It is refused for any of them."""
 
 import ast
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
 
-from statlib.course.answers.records import Key, Solution
-from statlib.course.handout.seal import Sealed
-from statlib.course.notebook.cells import AssignmentError, calls, keyword, question_calls
-from statlib.course.notebook.dataflow import builds_on, names_bound, names_read, sources_of
-from statlib.course.notebook.markers import visibility
-from statlib.course.solution.runs import solve
+from statlib.course.answers.records import Key
+from statlib.course.handout.digits import quoted, secret_numbers, typed_in
+from statlib.course.handout.markup import hidden_by, marked_up
+from statlib.course.handout.passages import Passage, meant_lines, passages
+from statlib.course.handout.sightings import Sighting
+from statlib.course.notebook.cells import (
+    AssignmentError,
+    Notebook,
+    called_name,
+    code_cells,
+    source_of,
+    statements,
+)
+from statlib.course.notebook.dataflow import names_bound, names_read
+from statlib.course.notebook.markers import split
+from statlib.course.notebook.steps import Step, answering, needed, steps_of
 from statlib.text import say
 
-
-def check_secrets(code: Sequence[str], keys: Mapping[str, Key]) -> set[str]:
-    """Refuse what would give an answer away. Returns the questions answered in Markdown."""
-    hidden: set[str] = set()
-    bound: set[str] = set()
-    for cell in code:
-        for statement, public in visibility(cell):
-            bound |= names_bound(statement)
-            if not public:
-                hidden |= names_bound(statement)
-    asked = {name: call for cell in code for name, call in question_calls(cell)}
-    if unseen := keys.keys() - asked.keys():
-        raise AssignmentError(
-            say(
-                f"The call that asks {min(unseen)!r} is not in the notebook's own code.",
-                f"在笔记本的代码里找不到题目 {min(unseen)!r} 的调用。",
-            )
-        )
-    sources = builds_on(code)
-    used = set(asked).union(*sources.values())
-    for name, call in asked.items():
-        if name in bound and not ({name} | sources[name]) & hidden:
-            raise AssignmentError(
-                say(
-                    f"Question {name!r}: its answer is computed in plain sight. Put the solution "
-                    "between ### BEGIN SOLUTION and ### END SOLUTION.",
-                    f"题目 {name!r}：答案的计算过程没有隐藏。"
-                    f"请把解答放在 ### BEGIN SOLUTION 与 ### END SOLUTION 之间。",
-                )
-            )
-        mistakes = keyword(call, "mistakes") or ast.List([])
-        entries = getattr(mistakes, "elts", [])
-        values = [v for e in entries for v in getattr(e, "elts", getattr(e, "args", []))[:2]]
-        # Data may stand as a wrong answer; a variable made for no other use gives the mistake away.
-        for part in [mistakes, *entries, *values]:
-            if isinstance(part, ast.Name) and part.id in bound - hidden - used:
-                raise _mistake_in_sight(part.id)
-    return {name for name in asked if name not in bound}
+SECRET_ARGUMENTS = ("mistakes", "target", "also", "check", None)  # None stands for **options
+COMPARISON = re.compile(r"assert|close$|equals?$|approx$")
+FORM = ("shape", "ndim", "size", "dtype", "columns", "len", "isinstance", "type", "callable")
+MOST_LISTED = 12
 
 
-def _mistake_in_sight(name: str) -> AssignmentError:
-    return AssignmentError(
-        say(
-            f"Students would see the known mistake {name!r}. Define it inside a solution block, "
-            "or inside the question call.",
-            f"学生会看到常见错误 {name!r}。请把它写在解答块内，或直接写在 question 调用里。",
-        )
+class Leak(NamedTuple):
+    cell: int  # its index among all the cells
+    line: int  # 0 for the whole cell
+    why: str
+
+
+def refuse_leaks(notebook: Notebook, keys: Mapping[str, Key], seen: Sequence[Sighting]) -> None:
+    """`keys` are those that the teacher sees in the notebook; `seen`, what running it showed."""
+    sources = [source_of(cell) for cell in notebook["cells"]]
+    found: dict[tuple[int, int], str] = {}
+    for cell, line, why in _Search(notebook, keys).leaks(seen):
+        if line not in meant_lines(notebook["cells"][cell]):
+            found.setdefault((cell, line), why)
+    if not found:
+        return
+    listed = []
+    for (cell, line), why in sorted(found.items())[:MOST_LISTED]:
+        text = sources[cell].split("\n")[max(line, 1) - 1].strip()[:80]
+        place = say(f"Cell {cell + 1}", f"第 {cell + 1} 个单元格")
+        place += say(f", line {line}", f"第 {line} 行") if line else ""
+        listed.append(say(f"{place}: {why}\n    {text}", f"{place}：{why}\n    {text}"))
+    more = ["…"] if len(found) > MOST_LISTED else []
+    advice = say(
+        "Students would see this. Delete it, with all that belongs to it, or put it between "
+        "### BEGIN SOLUTION and ### END SOLUTION. If they are meant to see a line, end it with "
+        "# SHOW (in Markdown, <!-- SHOW -->).",
+        "学生会看到以上内容。请把它连同相关内容一并删去，或放在 ### BEGIN SOLUTION 与 "
+        "### END SOLUTION 之间。如果某一行本来就要给学生看，请在行末加上 # SHOW"
+        "（Markdown 中用 <!-- SHOW -->）。",
     )
+    raise AssignmentError("\n".join([*listed, *more, advice]))
 
 
-def opened_for_practice(
-    code: Sequence[str], solutions: Sequence[Solution], shared: bool
-) -> dict[str, Sealed]:
-    """What the copy needs to give verdicts on the questions opened for practice."""
-    keys = {name: key for name, key in solutions[0]["keys"].items() if key["practice"]}
-    if not (keys and shared and solutions[0]["variants"]):
-        return {name: {"key": key} for name, key in keys.items()}
-    # The student is not known yet, so the copy must compute the keys, from open solutions alone.
-    closed = solutions[0]["keys"].keys() - keys.keys()
-    needed = set(keys)
-    for name, call in (found for cell in code for found in question_calls(cell)):
-        if name in keys:
-            needed |= names_read(call)
-    needed |= {source for name in needed for source in sources_of(code).get(name, ())}
-    program = []
-    for cell in code:
-        asked = {call.lineno: name for name, call in question_calls(cell)}
-        for statement, public in visibility(cell):
-            names = names_bound(statement)
-            wanted = names & needed or public and isinstance(statement, ast.Import | ast.ImportFrom)
-            wanted = wanted or public and bool(calls(ast.unparse(statement), "Assignment"))
-            if asked.get(statement.lineno) in keys or wanted and not names & closed:
-                program.append(ast.unparse(statement))
-    for solution in solutions:
-        try:
-            again = solve(program, solution["student"])["keys"]
-        except AssignmentError:
-            again = {}
-        for name in keys:
-            if name not in again or again[name]["expected"] != solution["keys"][name]["expected"]:
-                raise AssignmentError(
-                    say(
-                        f"Question {name!r} is open for practice but needs a closed question's "
-                        "solution. Open that one too, or release a copy per student with a roster.",
-                        f"题目 {name!r} 已开放练习，却依赖未开放题目的解答。"
-                        f"请把那道题也开放，或用名单为每名学生单独生成副本。",
-                    )
+def squeezed(text: str) -> str:
+    return re.sub(r"\s", "", text).replace('"', "'")
+
+
+def solution_texts(steps: Sequence[Step], keys: Mapping[str, Key]) -> dict[str, str]:
+    """Squeezed texts that would give each question away: its last statement, or its words."""
+    texts = {}
+    for name, step in answering(steps).items():
+        last = step.node.body[-1] if isinstance(step.node, ast.FunctionDef) else step.node
+        fenced = isinstance(last, ast.Assign | ast.Return) and last.lineno in step.secret
+        if fenced and _computes(last) and name in keys and keys[name]["kind"] != "figure":
+            texts[squeezed(ast.unparse(last))] = name
+    for name, key in keys.items():
+        for text in [key["expected"].get("value"), *(m["message"] for m in key["mistakes"])]:
+            if isinstance(text, str) and len(text.encode()) > 24 and text not in key["choices"]:
+                texts[squeezed(text)] = name
+    return texts
+
+
+def _computes(node: ast.AST) -> bool:
+    return any(isinstance(n, ast.Call | ast.BinOp | ast.Compare) for n in ast.walk(node))
+
+
+class _Search:
+    def __init__(self, notebook: Notebook, keys: Mapping[str, Key]) -> None:
+        self.cells, self.keys = notebook["cells"], keys
+        for number, cell in enumerate(self.cells, 1):
+            split(source_of(cell), say(f"Cell {number}, ", f"第 {number} 个单元格"))
+        self.places = [i for i, cell in enumerate(self.cells) if cell["cell_type"] == "code"]
+        self.code = code_cells(notebook)
+        self.steps = steps_of(self.code)
+        self.lines = list(passages(notebook))
+        self.asked = {name: self.places[s.cell] for s in self.steps for name, _ in s.asks}
+
+    def leaks(self, seen: Sequence[Sighting]) -> Iterator[Leak]:
+        yield from self._unhidden_answers()
+        yield from self._tests()
+        yield from self._secret_arguments()
+        for cell, line, name, what in seen:
+            why = {
+                "answer": say(f"this computes the answer {name}.", f"这里算出了 {name} 的答案。"),
+                "output": say(f"this displays the answer {name}.", f"这里会显示 {name} 的答案。"),
+                "mistake": say(f"this is a known mistake of {name}.", f"这是 {name} 的常见错误。"),
+            }
+            yield Leak(self.places[cell], line, why[what])
+        yield from self._markup()
+        yield from self._quoted_code()
+        yield from self._quoted_numbers()
+
+    def _unhidden_answers(self) -> Iterator[Leak]:
+        for name, step in answering(self.steps).items():
+            node: ast.stmt = step.node
+            unhidden = step.public
+            if name in self.keys and self.keys[name]["kind"] == "figure":  # it is drawn on later
+                unhidden &= max(step.secret, default=0) < node.lineno
+            elif isinstance(node, ast.FunctionDef | ast.With | ast.If | ast.Try) and not unhidden:
+                node = node.body[-1]
+                ends = isinstance(node, ast.Return) or name in names_bound(node)
+                lines = range(node.lineno, (node.end_lineno or 0) + 1)
+                unhidden = ends and _computes(node) and step.secret.isdisjoint(lines)
+            if unhidden:
+                why = say(
+                    f"the answer to {name} is set in plain sight.", f"{name} 的答案没有隐藏。"
                 )
-    return {name: {"cells": program} for name in keys}
+                yield Leak(self.places[step.cell], node.lineno, why)
+
+    def _tests(self) -> Iterator[Leak]:
+        answers: set[str] = set()
+        for step in self.steps:
+            answers = answers - step.sets if step.public else answers | step.sets & set(self.keys)
+            for test in _public_nodes(step.node, step):
+                if _is_test(test) and (tested := _values_read(test) & answers):
+                    name = min(tested)
+                    why = say(f"this tests the answer to {name}.", f"这是对 {name} 答案的测试。")
+                    yield Leak(self.places[step.cell], getattr(test, "lineno", 0), why)
+
+    def _secret_arguments(self) -> Iterator[Leak]:
+        """Data may stand as a wrong answer; a variable made for no other use gives it away."""
+        in_use, latest = needed(self.steps), dict[str, Step]()
+        prose = "\n".join(line.text for line in self.lines if line.kind == "prose")
+        for step in self.steps:
+            latest |= dict.fromkeys(step.sets, step)
+            for question, argument in ((q, a) for q, call in step.asks for a in call.keywords):
+                names = _free_names(argument) if argument.arg in SECRET_ARGUMENTS else set()
+                for name in sorted(names & latest.keys() - in_use):
+                    maker = latest[name]
+                    given = re.search(rf"`{name}\b", prose)
+                    imported = isinstance(maker.node, ast.Import | ast.ImportFrom)
+                    if maker.public and not (given or imported):
+                        why = say(
+                            f"{name} serves only to mark {question}, as a known mistake, a target, "
+                            "another answer or a check.",
+                            f"{name} 只用于给 {question} 评分（如常见错误、真值或检查函数）。",
+                        )
+                        yield Leak(self.places[maker.cell], maker.node.lineno, why)
+
+    def _markup(self) -> Iterator[Leak]:
+        for line in marked_up(self.lines):
+            why = say(
+                "this seems to mark a solution, a test or a mark scheme, but hides nothing here.",
+                "这一行像是在标记解答、测试或评分标准，但在这里起不到隐藏的作用。",
+            )
+            yield Leak(line.cell, line.line, why)
+        for index in sorted({line.cell for line in self.lines}):
+            cell = self.cells[index]
+            if (label := hidden_by(cell)) and not any(p.secret for p in split(source_of(cell))):
+                why = say(
+                    f"its metadata ({label}) hides nothing here. If the cell is for students, "
+                    "remove that metadata.",
+                    f"它的元数据（{label}）在这里起不到隐藏的作用。"
+                    "如果这个单元格是给学生看的，请删去该元数据。",
+                )
+                yield Leak(index, 0, why)
+
+    def _quoted_code(self) -> Iterator[Leak]:
+        """The solution's own text, and code about an answer that has only been commented out."""
+        texts = solution_texts(self.steps, self.keys)
+        for line in self.lines:
+            text = squeezed(line.text)
+            names = [name for secret, name in texts.items() if secret in text]
+            if line.kind == "comment":
+                names += self._commented_out(line.text.lstrip("# \t"))
+                names += [n for secret, n in texts.items() if secret.endswith(f"={text[1:]}")]
+            if line.kind != "prose" and re.search(r"\.question\(.*=|\bmistakes=", text):
+                yield Leak(line.cell, line.line, say("this is a mark scheme.", "这是评分方法。"))
+            for name in names:
+                why = say(f"this quotes the solution of {name}.", f"这里写出了 {name} 的解答。")
+                yield Leak(line.cell, line.line, why)
+
+    def _commented_out(self, comment: str) -> Iterator[str]:
+        for node in statements(comment):
+            if isinstance(node, ast.Assign) and not re.search(r"\.\.\.|=\s*\w+$", comment):
+                yield from names_bound(node) & set(self.keys)
+            elif isinstance(node, ast.Assert):
+                yield from _values_read(node) & set(self.keys)
+
+    def _quoted_numbers(self) -> Iterator[Leak]:
+        """The nearer a number is to its question, the fewer digits rule out a coincidence."""
+        data = {
+            abs(entry.value)
+            for step in self.steps
+            for node in _public_nodes(step.node, step)
+            if isinstance(node, ast.List | ast.Tuple) and len(node.elts) > 3 and step.sets
+            for entry in ast.walk(node)
+            if isinstance(entry, ast.Constant) and isinstance(entry.value, int | float)
+        }
+        answers = {name: secret_numbers(key) for name, key in self.keys.items()}
+        for line in self.lines:
+            typed = [number for number in typed_in(line.text) if number.size not in data]
+            # A sentence is full of small whole numbers.
+            alone = not re.search(r"[^\W\d]", line.text)
+            telling = [t for t in typed if t.digits > 2 or t.margin < 0.5 or alone]
+            for name, answer in answers.items() if telling else ():
+                digits = self._digits_needed(name, line) + (len(typed) > 2 * len(answer) + 2)
+                if number := quoted(answer, telling, digits):
+                    why = say(
+                        f"{number.text} is the answer to {name}, or a part of it.",
+                        f"{number.text} 是 {name} 的答案或答案的一部分。",
+                    )
+                    yield Leak(line.cell, line.line, why)
+
+    def _digits_needed(self, name: str, line: Passage) -> int:
+        own = self.asked.get(name, 0)
+        if line.kind in ("comment", "hint") and line.cell == own:
+            return 2
+        between = [cell for cell in self.asked.values() if min(own, line.cell) < cell]
+        near = not any(cell <= max(own, line.cell) and cell != own for cell in between)
+        return 3 if near or re.search(rf"\b{name}\b", line.text) else 4
+
+
+def _public_nodes(node: ast.AST, step: Step) -> Iterator[ast.AST]:
+    """Those that students see: outside the solution blocks and the question calls."""
+    if not any(node is call for _, call in step.asks):
+        if getattr(node, "lineno", None) not in step.secret:
+            yield node
+        for child in ast.iter_child_nodes(node):
+            yield from _public_nodes(child, step)
+
+
+def _is_test(node: ast.AST) -> bool:
+    match node:
+        case ast.Assert(ast.Compare(ast.Constant(0), [_, _], [_, ast.Constant(1)])):
+            return False  # that it is a probability
+        case ast.Assert(ast.Compare(_, [ast.IsNot()])):
+            return False  # that it is filled in
+        case ast.Assert() | ast.Compare(_, [ast.Eq() | ast.NotEq()]):
+            return True
+    return isinstance(node, ast.Call) and bool(COMPARISON.search(called_name(node)))
+
+
+def _values_read(node: ast.AST) -> set[str]:
+    """The variables of which more is used than the shape or the type."""
+    if (called_name(node) if isinstance(node, ast.Call) else getattr(node, "attr", "")) in FORM:
+        return set()
+    if isinstance(node, ast.Name):
+        return {node.id}
+    return set().union(*map(_values_read, ast.iter_child_nodes(node)))
+
+
+def _free_names(node: ast.AST) -> set[str]:
+    own = {n.arg for n in ast.walk(node) if isinstance(n, ast.arg)}
+    return names_read(node) - own

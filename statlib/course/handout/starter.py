@@ -3,7 +3,7 @@
 import ast
 import json
 import re
-from collections.abc import Mapping, Sequence, Set
+from collections.abc import Collection, Mapping, Sequence, Set
 from typing import Any, Final
 
 from statlib.course.answers.records import Key, Solution
@@ -34,11 +34,15 @@ def starter(
     source: str,
     solutions: Sequence[Solution],
     hidden: Set[str],
+    due: Collection[str],
     for_marks: bool = False,
     prompt: str = "",
 ) -> str:
-    """The cell without its solution. `hidden` are the variables that the copy lacks."""
-    kinds = {name: key["kind"] for name, key in solutions[0]["keys"].items()}
+    """The cell without its solution, and with a blank for each answer that is `due` in it.
+
+    `hidden` are the variables that the copy lacks.
+    """
+    kinds = {name: key["kind"] for name, key in solutions[0]["keys"].items() if name in due}
     public = public_calls(source, solutions, for_marks, prompt)
     cell = blanked(public, kinds, hidden)
     still_asked = {name for name, _ in question_calls(cell)}
@@ -92,7 +96,7 @@ def _public_arguments(name: str, call: ast.Call, solutions: Sequence[Solution]) 
     if key["kind"] == "array" and len(shapes) == 1 and not _length_is_the_answer(key):
         arguments.append(f"shape={shapes.pop()}")
     arguments += [f"{f}={literal(key[f])}" for f in OPTIONS if key[f] not in (None, [])]
-    if typed := _typed_hints(keyword(call, "hints")):
+    if typed := [ast.unparse(hint) for hint in typed_hints(call)]:
         arguments.append(f"hints=[{', '.join(typed)}]")
     return arguments
 
@@ -118,7 +122,7 @@ def _length_is_the_answer(key: Key) -> bool:
     return len(expected["shape"]) == 1 and all(type(v) is int for v in expected["values"])
 
 
-def _typed_hints(hints: ast.expr | None) -> list[str]:
+def typed_hints(call: ast.Call) -> list[ast.expr]:
     """A hint with a variable in it, such as f"about {mean:.0f}", may hold the answer."""
 
     def is_typed(hint: ast.expr) -> bool:
@@ -126,8 +130,9 @@ def _typed_hints(hints: ast.expr | None) -> list[str]:
             return all(map(is_typed, [*hint.args, *(k.value for k in hint.keywords)]))
         return isinstance(hint, ast.Constant)
 
+    hints = keyword(call, "hints")
     listed = getattr(hints, "elts", [hints] if hints else [])
-    return [ast.unparse(hint) for hint in listed if is_typed(hint)]
+    return [hint for hint in listed if is_typed(hint)]
 
 
 def setup_cell(

@@ -46,7 +46,9 @@ def title(cause: str | None) -> str:
         "consistent": say("A choice that fits an earlier slip", "所选结论与前面算错的值一致"),
         "odd-start": say("Follows from a far-fetched value", "由前面一个不合理的值推出"),
         "not-carried": say("Built on an earlier slip", "用到了前面有误的值，无法自动续算"),
+        "own-seed": say("Depends on the order of random draws", "结果取决于抽样顺序"),
         # Running the notebook.
+        "other-draws": say("The student's computer drew other numbers", "学生电脑上的随机数不同"),
         "ran-for-student": say("Ran for the student, but fails here", "学生能运行，批改时却出错"),
         "not-here": say("Needs a library or file that is not here", "缺少所需的库或文件"),
         "stale": say("Uses a value left from before an error", "沿用了出错之前的旧值"),

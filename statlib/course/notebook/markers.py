@@ -7,9 +7,10 @@ import re
 import textwrap
 import unicodedata
 from collections.abc import Iterable, Mapping, Set
+from functools import lru_cache
 from typing import NamedTuple
 
-from statlib.course.notebook.cells import AssignmentError, statements
+from statlib.course.notebook.cells import AssignmentError, nodes, question_calls, statements
 from statlib.course.notebook.dataflow import names_bound, names_read
 from statlib.text import say
 
@@ -25,6 +26,9 @@ STRAY = re.compile(
     r"(BEGIN|END)[\W_]*(OF )?SOL(N|UTION)|#\s*SOLUTION( NO PROMPT)?\s*$"
     r"|(?i:#\s*(begin|end)[\W_]*sol(n?\b|ution))"
 )
+# The teacher's word that a line which gives something away is meant to be seen.
+SHOW = re.compile(r"[ \t]*(?:#\s*SHOW|<!--\s*SHOW\s*-->)[ \t]*$", re.M)
+INVISIBLE = re.compile(r"(?s:<!--.*?(?:-->|\Z))|^ *\[[^\]\n]*\]: *(?:#|<>) .*", re.M)
 
 
 class Piece(NamedTuple):
@@ -35,6 +39,7 @@ class Piece(NamedTuple):
     first: int
 
 
+@lru_cache(maxsize=1024)
 def split(source: str, where: str = "") -> list[Piece]:
     """A cell as public and secret pieces, without the markers. A doubtful marker is an error.
 
@@ -60,10 +65,12 @@ def split(source: str, where: str = "") -> list[Piece]:
             lines, secret, first = [], not secret, number + 1
         elif _resembles_marker(normal):
             raise fault(
-                f"{line.strip()!r} looks like a solution marker. Write ### BEGIN SOLUTION or "
-                "### END SOLUTION on a line of its own, or reword the line.",
-                f"{line.strip()!r} 像是解答标记。请把 ### BEGIN SOLUTION 或 ### END SOLUTION "
-                "单独写成一行，或改写这一行。",
+                f"{line.strip()!r} looks like a solution marker, but hides nothing. Put what "
+                "students must not see between ### BEGIN SOLUTION and ### END SOLUTION, each on a "
+                "line of its own. Delete hidden tests whole: the solution is the test.",
+                f"{line.strip()!r} 像是解答标记，却起不到隐藏的作用。请把不给学生看的内容放在 "
+                "### BEGIN SOLUTION 与 ### END SOLUTION 之间，两个标记各占一行。"
+                "隐藏测试请整段删去，评分只依据参考解答。",
             )
         else:
             lines.append(line)
@@ -92,9 +99,27 @@ def without_markers(source: str) -> str:
     return "\n".join(piece.text for piece in split(source))
 
 
+def secret_lines(cell: str) -> set[int]:
+    """The numbers of the lines in solution blocks, with their markers."""
+    blocks = [piece for piece in split(cell) if piece.secret]
+    return {p.first + i for p in blocks for i in range(-1, p.text.count("\n") + 1 + bool(p.text))}
+
+
+def public_prose(cell: str) -> dict[int, str]:
+    """The lines of a Markdown cell, by number, without its solution blocks and its comments.
+
+    >>> public_prose("a <!-- 3.2\\n--> b")
+    {1: 'a ', 2: ' b'}
+    """
+    secret = secret_lines(cell)
+    lines = {n: line for n, line in enumerate(cell.split("\n"), 1) if n not in secret}
+    visible = INVISIBLE.sub(lambda found: "\n" * found[0].count("\n"), "\n".join(lines.values()))
+    return dict(zip(lines, visible.split("\n"), strict=False))
+
+
 def visibility(cell: str) -> list[tuple[ast.stmt, bool]]:
     """Each statement of a cell, and whether all of it lies outside the solution blocks."""
-    secret = {p.first + i for p in split(cell) if p.secret for i in range(p.text.count("\n") + 1)}
+    secret = secret_lines(cell)
     return [
         (statement, secret.isdisjoint(range(statement.lineno, (statement.end_lineno or 0) + 1)))
         for statement in statements(cell)
@@ -116,19 +141,36 @@ def blanked(source: str, kinds: Mapping[str, str], hidden: Set[str]) -> str:
     # Your answer
     m = ...
     """
-    return "\n".join(_blank(p.text, kinds, hidden) if p.secret else p.text for p in split(source))
+    variables = [node for node in nodes(source) if isinstance(node, ast.Name)]
+    in_calls = {node for _, call in question_calls(source) for node in ast.walk(call)}
+    lines = []
+    for piece in split(source):
+        inside = range(piece.first, piece.first + piece.text.count("\n") + 1)
+        outside = [node for node in variables if node.lineno not in inside and node not in in_calls]
+        used = {n.id for n in outside if isinstance(n.ctx, ast.Load) and n.lineno > piece.first}
+        lines.append(_blank(piece.text, kinds, hidden, used) if piece.secret else piece.text)
+    return SHOW.sub("", "\n".join(lines))
 
 
-def _blank(block: str, kinds: Mapping[str, str], hidden: Set[str]) -> str:
+def _blank(block: str, kinds: Mapping[str, str], hidden: Set[str], used: Set[str]) -> str:
+    """It keeps the answers' names, and those that are `used` further down the cell."""
     code = [line for line in block.split("\n") if line.strip() and not line.strip().startswith("#")]
     indent = code[0][: len(code[0]) - len(code[0].lstrip())] if code else ""
+    body = statements(textwrap.dedent("\n".join(code)) if indent else block)
     blanks: dict[str, str] = {}
-    for statement in [] if indent else statements(block):
-        for name in (name for name in kinds if name in names_bound(statement)):
+    for statement in body:
+        targets = getattr(statement, "targets", [])
+        plain = [n.id for t in targets for n in getattr(t, "elts", [t]) if isinstance(n, ast.Name)]
+        for name in plain:
+            if name in used and (indent or name in hidden) or indent and len(body) == 1:
+                blanks[name] = f"{name} = ..."
+        for name in (name for name in kinds if name in names_bound(statement) and not indent):
             if isinstance(statement, ast.FunctionDef):
                 blanks[name] = f"{_signature(statement, hidden)}\n    ..."
             else:
                 blanks[name] = f'{name} = """..."""' if kinds[name] == "text" else f"{name} = ..."
+        if blanks and isinstance(statement, ast.Return):
+            blanks["return"] = "return ..."
     lines = [say("# Your answer", "# 在此作答"), *(blanks.values() or ["..."])]
     return textwrap.indent("\n".join(lines), indent)
 

@@ -100,7 +100,8 @@ def _exercise(
     contents = Sealed(
         cells=[setup, code], title=title, worked=worked, code=shown, questions=[*keys]
     )
-    sealed, blank = seal(contents), starter(code, solutions, hidden_names([code]))
+    sealed = seal(contents)
+    blank = starter(code, solutions, hidden_names([code]), solutions[0]["keys"])
     return {
         "id": question_calls(code)[0][0],
         "title": title,

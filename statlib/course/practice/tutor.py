@@ -13,14 +13,14 @@ from statlib.course.handout.seal import Sealed, unseal
 from statlib.course.practice.progress import load, show_progress
 from statlib.course.practice.remarks import show_form, show_key
 from statlib.course.practice.session import Session
-from statlib.course.practice.verdicts import show_mark, show_markdown, show_note
+from statlib.course.practice.verdicts import shell, show, show_mark, show_markdown, show_note
 from statlib.course.solution.elsewhere import MISPLACED
 from statlib.course.solution.follow_through import rerun_here
 from statlib.course.solution.keys import listed, make_key
 from statlib.course.solution.recorder import TEACHER, Mode
 from statlib.course.solution.review import mark_all
 from statlib.course.solution.runs import solve
-from statlib.course.solution.variants import stream
+from statlib.course.solution.variants import Draws, stream
 from statlib.text import say
 
 
@@ -52,6 +52,7 @@ class Tutor(Mode):
     def __init__(self, name: str, variants: bool, student: str | None, practice: bool) -> None:
         self._name, self._variants, self._student = name, variants, student
         self._progress = load(name) if practice else None
+        self._draws = None if practice else Draws()
         self._sealed: dict[str, Sealed] = {}
         self._solutions: dict[tuple[str, ...], Solution] = {}
         self._answers: dict[str, Answer] = {}
@@ -67,7 +68,7 @@ class Tutor(Mode):
             self._progress.save()
 
     def rng(self, name: str) -> np.random.Generator:
-        return stream(self._name, self._whose_numbers(), name)
+        return stream(self._name, self._whose_numbers(), name, self._draws)
 
     def _whose_numbers(self) -> str:
         if not self._variants:
@@ -87,6 +88,8 @@ class Tutor(Mode):
 
     def question(self, question: Question, namespace: Mapping[str, Any]) -> None:
         name = question.name
+        if question.form is not None and self._draws and self._draws.results and shell():
+            show("", {"text/html": self._draws.as_html()})
         if name in self._sealed:
             self._give_verdict(name, namespace)
             return

@@ -26,7 +26,7 @@ from statlib.course.marking.readings import as_numbers, from_numbers
 from statlib.course.notebook.cells import AssignmentError
 from statlib.course.notebook.forbidden import handout_uses
 from statlib.course.solution.keys import make_key, refusal
-from statlib.course.solution.variants import stream
+from statlib.course.solution.variants import Draws, stream
 from statlib.text import say
 
 TEACHER = "teacher"  # whose numbers a notebook shows when no student is named
@@ -60,6 +60,7 @@ class Recorder(Mode):
 
     def __init__(self, variant: Variant) -> None:
         self.variant = variant
+        self.draws: Draws | None = None  # set it to have them noted
 
     def __enter__(self) -> Self:
         _active.append(self)
@@ -72,9 +73,9 @@ class Recorder(Mode):
     def declare(self, name: str, variants: bool, files: list[str], student: str | None) -> None:
         """Take note of the arguments of `Assignment(...)`."""
 
-    def rng(self, name: str) -> np.random.Generator:
+    def rng(self, name: str, noted: bool = True) -> np.random.Generator:
         student = self.variant["student"] if self.variant["variants"] else ""
-        return stream(self.variant["name"], student, name)
+        return stream(self.variant["name"], student, name, self.draws if noted else None)
 
 
 class AnswerRecorder(Recorder):
@@ -116,6 +117,7 @@ class KeyRecorder(Recorder):
     def __init__(self, student: str, replace: Mapping[str, Answer]) -> None:
         super().__init__({"name": "", "variants": False, "student": str(student)})
         self.replace = replace
+        self.draws: Draws = Draws()
         self.history: list[str] = []  # the cells run so far, which the caller appends
         self.files: list[str] = []
         self.keys: dict[str, Key] = {}
@@ -139,7 +141,7 @@ class KeyRecorder(Recorder):
         if name in self.replace and name not in self._computed:
             raise refusal(question, "its value could not be replaced.", "无法替换它的值。")
         value = self._computed.get(name, namespace.get(name))
-        key = make_key(question, value, self.rng(f"inputs of {name}"))
+        key = make_key(question, value, self.rng(f"inputs of {name}", noted=False))
         self.namespace = namespace
         if key["forbid"]:  # the data may have been prepared with a function that is forbidden
             key["allowed"] = handout_uses(self.history, key["forbid"])
@@ -183,6 +185,8 @@ class KeyRecorder(Recorder):
             files=self.files,
             keys=self.keys,
             seconds=seconds,
+            draws=self.draws.results,
+            unsteady=sorted(self.draws.unsteady),
             unknown_calls=self.unknown_calls,
         )
 

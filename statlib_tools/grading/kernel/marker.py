@@ -10,13 +10,15 @@ from statlib.course import AssignmentError
 from statlib.course.answers.capture import request_for
 from statlib.course.answers.records import BLANK, MANUAL, Answer, Key, Mark, Page, Solution, Value
 from statlib.course.answers.values import decode, describe
+from statlib.course.handout.sightings import sightings
 from statlib.course.marking.mark import mark
+from statlib.course.solution.chance import left_to_chance
 from statlib.course.solution.follow_through import substituting
 from statlib.course.solution.review import mark_all
 from statlib.course.solution.runs import CellFailed, record
 from statlib.text import language, say
 from statlib_tools.grading.kernel.shell import OutOfTime, Shell, interruptible, seed_everything
-from statlib_tools.grading.messages import Calls, CellError, ComputedMark, Marks, Posed
+from statlib_tools.grading.messages import Audit, Calls, CellError, ComputedMark, Marks, Posed
 
 NUMBERS_KEPT = 3  # of each answer: enough to recognise another student's variant
 
@@ -72,6 +74,7 @@ class Marker:
     def __init__(self, shell: Shell, cells: list[str]) -> None:
         self.shell, self.cells = shell, cells
         self.latest: dict[str, Solution] = {}  # the last solution made in each language
+        self.chance: list[str] | None = None
 
     def _run(
         self, cells: list[str], student: str, replace: dict | None = None, seed: str = "solution"
@@ -92,7 +95,19 @@ class Marker:
 
     def request(self, student: str) -> Posed:
         solution = self.solution(student)
-        return {"request": request_for(solution), "seconds": sum(solution["seconds"])}
+        if self.chance is None:
+            self.chance = left_to_chance(self.cells, solution)
+        return {
+            "request": request_for(solution),
+            "seconds": sum(solution["seconds"]),
+            "draws": solution["draws"],
+            "chance": self.chance,
+        }
+
+    def audit(self, student: str) -> Audit:
+        solution = self.solution(student)
+        seed_everything("solution")
+        return {"solution": solution, "sightings": [*sightings(self.cells, solution)]}
 
     def check(self, student: str) -> Solution:
         """An answer that changes from run to run would cost every student the question."""

@@ -19,6 +19,7 @@ from statlib.course.solution.follow_through import built_on_functions, is_slip
 from statlib.text import language, say
 from statlib_tools.grading import notebooks
 from statlib_tools.grading.messages import (
+    Audit,
     Calls,
     ComputedMark,
     Marks,
@@ -28,6 +29,7 @@ from statlib_tools.grading.messages import (
     Step,
     Task,
 )
+from statlib_tools.grading.runner.draws import held_for_draws
 from statlib_tools.grading.runner.pages import for_the_teacher, pages_of
 from statlib_tools.grading.runner.replay import Run
 from statlib_tools.grading.sandbox.limits import Settings
@@ -103,6 +105,15 @@ class Grader:
         with self._marker() as marker:
             return self._solve(marker, "check", student, language()), self.template.level
 
+    def pose(self, student: str) -> Posed:
+        with self._marker() as marker:
+            return self._solve(marker, "request", student, language())
+
+    def audit(self, student: str) -> Audit:
+        """Run the solution, and watch what the code outside its blocks computes."""
+        with self._marker() as marker:
+            return self._solve(marker, "audit", student, language())
+
     def _solve(self, marker: Child, action: str, student: str, spoken: str) -> Any:
         seconds = 10 * max(self.plan.settings.limits.seconds, 3)
         try:
@@ -141,7 +152,7 @@ class Grader:
         marks = marks or self._mark_singly(task, request, answers, pages, seconds)
         for name, _, seen in found:
             marks[name]["seen"] = seen
-        marks, causes = run.weigh_failures(marks), run.causes()
+        marks, causes = held_for_draws(run.weigh_failures(marks), posed, task), run.causes()
         for name, given in marks.items():
             answer = answers.get(name)
             if not answer and not run.finished:

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from statlib.course.answers.records import Answer, Page
 from statlib.course.handout.copies import WRITTEN, written_answers
 from statlib.course.notebook.cells import asked_in, nodes, statements
+from statlib.course.notebook.markers import INVISIBLE
 from statlib.course.notebook.work import exercises
 from statlib.text import say
 from statlib_tools.grading.runner.replay import Run
@@ -16,7 +17,8 @@ MOST_TEXT = 20_000  # characters of a cell's output that are searched for an ans
 
 def pages_of(run: Run, prompts: Sequence[str]) -> list[Page]:
     """`prompts` are the teacher's Markdown cells."""
-    ours = {line.strip() for prompt in prompts for line in prompt.split("\n")} - {""}
+    released = [INVISIBLE.sub("", prompt) for prompt in prompts]
+    ours = {line for prompt in [*prompts, *released] for line in _lines(prompt)} - {""}
     pages, answering = [], False
     for index, cell in enumerate(run.task.cells):
         source = cell["source"]
@@ -30,7 +32,7 @@ def pages_of(run: Run, prompts: Sequence[str]) -> list[Page]:
             )
             answering = False
             continue
-        lines = [line.strip() for line in source.split("\n")]
+        lines = _lines(source)
         # What stands under the heading of a written answer belongs to that question.
         answering = answering or bool(WRITTEN.search(source))
         own = [line for line in lines if line not in ours and line.strip(".…") and not answering]
@@ -44,6 +46,11 @@ def pages_of(run: Run, prompts: Sequence[str]) -> list[Page]:
 def _if_words(line: str) -> str:
     """A line such as `$$` or `---` is anybody's."""
     return line if re.search(r"\w", line) else ""
+
+
+def _lines(prose: str) -> list[str]:
+    """A copy's pictures do not keep their names."""
+    return [re.sub(r"attachment:[^)>]*", "", line).strip() for line in prose.split("\n")]
 
 
 def _text(kind: str, content: str) -> str:

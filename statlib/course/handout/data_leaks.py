@@ -1,0 +1,77 @@
+"""Data files that hold a solution or its answers."""
+
+import io
+import math
+import re
+import zipfile
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+
+from statlib.course.answers.records import Key
+from statlib.course.handout.digits import quoted, secret_numbers, typed_in
+from statlib.course.handout.leaks import solution_texts, squeezed
+from statlib.course.handout.passages import meant_lines
+from statlib.course.notebook.cells import AssignmentError, calls, keyword, new_cell, segment
+from statlib.course.notebook.steps import steps_of
+from statlib.text import say
+
+MOST_BYTES = 5_000_000  # of a file, or of each member of a zip, that are searched for a solution
+MOST_FOR_DIGITS = 100_000
+MOST_MEMBERS = 200
+MARKER = re.compile(r"BEGIN[ _](SOLUTION|HIDDEN TESTS|MARK SCHEME)", re.I)
+
+
+def refuse_leaking_files(
+    files: Mapping[str, bytes], code: Sequence[str], keys: Mapping[str, Key]
+) -> None:
+    rest = "\n".join(code)  # without the list of files, it names those that are read
+    for cell in code:
+        for call in calls(cell, "Assignment"):
+            if listed := keyword(call, "files"):
+                if listed.end_lineno in meant_lines(new_cell("code", cell)):
+                    return
+                rest = rest.replace(segment(cell, listed), "", 1)
+    solutions = solution_texts(steps_of(code), keys)
+    for path, data in files.items():
+        for text in _texts(data):
+            flat = squeezed(text)
+            is_read = path.rpartition("/")[2] in rest
+            if (
+                MARKER.search(text)
+                or any(solution in flat for solution in solutions)
+                or _has_answer(text[:MOST_FOR_DIGITS], keys, is_read)
+            ):
+                raise AssignmentError(
+                    say(
+                        f"files= hands out {path}, which holds a solution or an answer. Leave it "
+                        "out or, if it is meant for students, end the files= line with # SHOW.",
+                        f"files= 会把 {path} 发给学生，其中含有解答或答案。请去掉这个文件；"
+                        "如果本来就要发给学生，请在 files= 所在行的行末加上 # SHOW。",
+                    )
+                )
+
+
+def _texts(data: bytes) -> Iterator[str]:
+    """A file as text, or the members of a zip such as a workbook. Only its ASCII matters."""
+    contents = [data[:MOST_BYTES]]
+    with suppress(Exception), zipfile.ZipFile(io.BytesIO(data)) as archive:  # most are not zips
+        members = archive.infolist()[:MOST_MEMBERS]
+        contents = [archive.open(member).read(MOST_BYTES) for member in members]
+        contents = [b" ".join(re.sub(rb"<[^<>]*>", b" ", content) for content in contents)]
+    for content in contents:
+        yield content.replace(b"\0", b"").decode(errors="replace")
+
+
+def _has_answer(text: str, keys: Mapping[str, Key], is_read: bool) -> bool:
+    """Data hold their own maximum, and numbers near their mean: the digits alone show little."""
+    typed = list(typed_in(text))
+    digits = max(3, 2.4 + math.log10(len(typed) or 1))
+    for name, key in keys.items():
+        answer = [number for number in secret_numbers(key) if f"{number:.6g}" != f"{number:.12g}"]
+        named = re.search(rf"\b{name}\b", text)
+        if quoted(answer, typed, digits if named else digits + 1 if not is_read else math.inf):
+            return True
+        beside = re.findall(rf"\b{name}\b[\"' ]*[=:,\t] *\S+", text)
+        if quoted(secret_numbers(key), list(typed_in(" ".join(beside))), 2):
+            return True
+    return False

@@ -1,0 +1,60 @@
+"""Whether a text holds the digits of an answer."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from decimal import Decimal
+from typing import NamedTuple
+
+import numpy as np
+
+from statlib.course.answers.records import MANUAL, Key
+from statlib.course.marking.readings import numbers_in
+
+NUMBER = re.compile(
+    r"(?<![A-Za-z0-9_.])"
+    r"((?:(?:\d{1,3}(?:,\d{3}){1,6}(?!\d)|\d{1,20})(?:\.\d{1,20})?|\.\d{1,20})(?:[eE][-+]?\d{1,2})?)"
+    r"(\s?\\?%)?"
+)
+MOST_ENTRIES = 12  # of an answer, that are looked for
+
+
+class Typed(NamedTuple):
+    """A number as it was written, without its sign."""
+
+    text: str
+    size: float
+    margin: float  # half a unit in its last place
+    digits: int  # significant ones; the zeros that end a whole number do not count
+
+    def rounds(self, number: float) -> bool:
+        return abs(abs(number) - self.size) <= self.margin + 1e-12 * self.size
+
+
+def typed_in(text: str) -> Iterator[Typed]:
+    """
+    >>> [(number.size, number.digits) for number in typed_in("x2 = 0.0160, 16.2% of 1,200")]
+    [(0.016, 3), (0.162, 3), (16.2, 3), (1200.0, 2)]
+    """
+    for found in NUMBER.finditer(unicodedata.normalize("NFKC", text)):
+        written = Decimal(found[1].replace(",", ""))
+        digits = len((written if "." in found[1] else written.normalize()).as_tuple().digits)
+        for number in [written.scaleb(-2), written] if found[2] else [written]:
+            margin = 10.0 ** int(number.as_tuple().exponent) / 2
+            yield Typed(found[0], float(number), margin, digits)
+
+
+def secret_numbers(key: Key) -> list[float]:
+    """The first numbers of a right answer. A simulation's target is often in its prompt."""
+    if key["kind"] in (*MANUAL, "function", "choice") or key["se"]:
+        return []
+    rights = [key["expected"], *key.get("also", [])]
+    numbers = np.concatenate([numbers_in(right)[:MOST_ENTRIES] for right in rights])
+    return numbers[np.isfinite(numbers) & (np.abs(numbers) > 1e-9)].tolist()
+
+
+def quoted(answer: list[float], typed: list[Typed], digits: float) -> Typed | None:
+    """A typed number that gives the answer to so many digits, or one entry of it to one more."""
+    matches = [[t for t in typed if t.digits >= digits and t.rounds(n)] for n in answer]
+    most = sum(map(bool, matches)) >= min(len(answer), 2)
+    return next((t for match in matches for t in match if most or t.digits >= digits + 1), None)

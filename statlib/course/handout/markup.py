@@ -1,0 +1,64 @@
+"""Other ways of saying "this is not for students", which a copy would not honour."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from statlib.course.handout.passages import Passage
+
+_SECRET = (
+    r"(?:(?:model|sample|correct|worked|expected|suggested)\s)?(?:solutions?|answers?|ans)"
+    r"|answer\skey|mark(?:ing)?\s(?:scheme|guide)|(?:grading\s)?rubric|grading\snotes?"
+    r"|(?:note\s(?:to|for)\s|for\s)?(?:the\s)?(?:graders?|markers?|TAs?|instructors?)(?:\snotes?)?"
+    r"|(?:参考|标准|正确)?(?:解答|答案)|评分(?:标准|细则|要点)|[答解]"
+)
+_FENCED = rf"{_SECRET}|(?:hidden\s)?tests?|question|prompt|隐藏测试"
+# These are matched against a whole line, without its punctuation.
+FENCE = re.compile(
+    rf"(?:begin|start|end)\s(?:of\s)?(?:(?!question|tests?$)(?:{_FENCED}))(?:\sconfig)?"
+    rf"|(?:{_SECRET})\s?(?:begins?|starts?|ends?|开始|结束)(?:\shere)?|(?:开始|结束)\s?(?:{_SECRET})"
+    r"|hidden\stests?|hidden\strue",
+    re.I,
+)
+# The directives of otter and nbgrader, and Markdown that is there but not to be seen.
+DIRECTIVE = re.compile(
+    r"^\W*#\W*(?:(?:BEGIN|END) (?:TESTS?|QUESTION|PROMPT)\b|(?:TEST|IGNORE|HIDDEN)\W*$"
+    r"|(?:HASHED )?AUTOTEST\b|ASSIGNMENT CONFIG)|^\s*## Test ##|^BEGIN (?:QUESTION|ASSIGNMENT)$"
+    r"|#\s*(?:SEED|HIDDEN)\s*$|\.unseal\("
+    r"|(?i:<\w[^>]*(?:display\s*:\s*none|visibility\s*:\s*hidden|\shidden[\s>=])"
+    rf"|<summary>.*\b(?:{_SECRET})\b|^\s*[`:]{{3,}}\{{(?:solution|\w+\}}\s*(?:{_SECRET})\b))"
+)
+LABEL = re.compile(
+    rf"[\W_]*?(?:{_SECRET})(?:\s?(?:to|for)?\s?\(?\w?\d\w?\)?)?"
+    r"(?:[*_]*\s*[:：】]|[.。]?\*\*|\s*$|\s+is\s|[是为])(.*)",
+    re.I,
+)
+PLACEHOLDER = re.compile(r"^[\W_]*$|\b(?:here|your?|below|todo)\b|在此|此处|你的|请", re.I)
+TAG = re.compile(
+    r"solution|answer|remove|hid(e|den)|teacher|instructor|private|secret|^tests?$|解答|答案", re.I
+)
+
+
+def marked_up(lines: Sequence[Passage]) -> Iterator[Passage]:
+    """Directives, fences, and labels such as "Answer:" that something follows."""
+    for index, line in enumerate(lines):
+        words = " ".join(re.findall(r"[^\W_]+", line.text))
+        if DIRECTIVE.search(line.text) or line.kind != "code" and FENCE.fullmatch(words):
+            yield line
+        elif line.kind != "code" and (label := LABEL.fullmatch(line.text)):
+            said = label[1]
+            following = [later for later in lines[index + 1 : index + 2] if later.cell == line.cell]
+            if line.kind == "prose" and following and not re.search(r"\w", said):
+                said = following[0].text
+            if not PLACEHOLDER.search(said):
+                yield line
+
+
+def hidden_by(cell: Mapping[str, Any]) -> str:
+    """The tag or metadata by which another tool would keep this cell from students, if any."""
+    metadata = cell.get("metadata") or {}
+    nbgrader = metadata.get("nbgrader") or {}
+    if not nbgrader.get("task") and (nbgrader.get("solution") or nbgrader.get("grade")):
+        return "nbgrader"
+    labels = [*metadata.get("tags", []), *(f for f in ("solution", "solution2") if f in metadata)]
+    return next((label for label in map(str, labels) if TAG.search(label)), "")

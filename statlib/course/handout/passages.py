@@ -1,0 +1,67 @@
+"""The lines of a teacher's notebook that reach students."""
+
+import ast
+import re
+from collections.abc import Iterator, Mapping
+from typing import Any, Literal, NamedTuple
+
+from statlib.course.handout.starter import typed_hints
+from statlib.course.notebook.cells import (
+    Notebook,
+    nodes,
+    question_calls,
+    rewrite,
+    segment,
+    source_of,
+)
+from statlib.course.notebook.markers import SHOW, public_prose, secret_lines
+
+# Up to the first # that is not in a string on the same line.
+CODE = re.compile(r"""(?:[^#"']|"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|["'])*+""")
+
+
+class Passage(NamedTuple):
+    cell: int  # its index among all the cells
+    line: int
+    kind: Literal["code", "comment", "hint", "prose"]
+    text: str
+
+
+def passages(notebook: Notebook) -> Iterator[Passage]:
+    """All but those that the teacher says are meant to be seen."""
+    for index, cell in enumerate(notebook["cells"]):
+        source = source_of(cell)
+        meant = meant_lines(cell)
+        read = _code if cell["cell_type"] == "code" else _prose
+        for passage in read(index, source):
+            if passage.text.strip() and passage.line not in meant:
+                yield passage
+
+
+def meant_lines(cell: Mapping[str, Any]) -> set[int]:
+    """Those that end with SHOW and, in code, the rest of a simple statement that does."""
+    source = source_of(cell)
+    meant = {number for number, line in enumerate(source.split("\n"), 1) if SHOW.search(line)}
+    for node in nodes(source) if meant and cell["cell_type"] == "code" else ():
+        if isinstance(node, ast.stmt) and not hasattr(node, "body") and node.end_lineno in meant:
+            meant.update(range(node.lineno, node.end_lineno))
+    return meant
+
+
+def _prose(index: int, source: str) -> Iterator[Passage]:
+    for number, line in public_prose(source).items():
+        yield Passage(index, number, "prose", re.sub(r"\bdata:[^\s)\"']+", "", line))
+
+
+def _code(index: int, source: str) -> Iterator[Passage]:
+    asked = [call for _, call in question_calls(source)]
+    for hint in (hint for call in asked for hint in typed_hints(call)):
+        for part in ast.walk(hint):
+            if isinstance(part, ast.Constant):
+                yield Passage(index, part.end_lineno or 0, "hint", str(part.value))
+    secret = secret_lines(source)
+    rest = rewrite(source, [(call, "\n" * segment(source, call).count("\n")) for call in asked])
+    for number, line in enumerate(rest.split("\n"), 1):
+        if number not in secret and (code := CODE.match(line)):
+            yield Passage(index, number, "code", code[0])
+            yield Passage(index, number, "comment", line[code.end() :])

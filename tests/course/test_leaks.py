@@ -1,0 +1,204 @@
+"""A teacher's slips are refused, by cell; what honest assignments do is not."""
+
+import io
+import zipfile
+
+import pytest
+from coursework import hidden, notebook
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from statlib.course import AssignmentError
+from statlib.course.handout.data_leaks import refuse_leaking_files
+from statlib.course.handout.digits import typed_in
+from statlib.course.handout.leaks import refuse_leaks
+from statlib.course.handout.sightings import sightings
+from statlib.course.notebook.cells import code_cells
+from statlib.course.solution.runs import solve
+
+# By hand: the mean is 6.2, the squared deviations add to 56.8, and sd = √14.2 = 3.76829.
+DATA = "x = np.array([2, 4, 6, 7, 12])"
+SD = hidden("sd = x.std(ddof=1)") + 'hw.question("sd")'
+SE = hidden("se = sd / np.sqrt(5)") + 'hw.question("se"{})'  # 1.68523
+CENTRE = hidden("def f(v):\n    return v - v.mean()") + 'hw.question("f", inputs=[x])\n'
+PICK = hidden('pick = "b"') + 'hw.question("pick", choices="abc")\n'
+WHY = hidden('why = "High and low readings partly cancel."') + 'hw.question("why")\n'
+
+
+def release(cell, **metadata):
+    source = notebook(DATA, SD, cell)
+    source.cells[-1].metadata.update(metadata)
+    solution = solve(source)
+    refuse_leaks(source, solution["keys"], sightings(code_cells(source), solution))
+
+
+LEAKS = [
+    # An answer that is set outside the blocks.
+    'se = sd / np.sqrt(5)\nhw.question("se")',
+    'def f(v):\n    return v / sd\nhw.question("f", inputs=[1])',
+    'pick = "a" if sd > 1 else "b"\nhw.question("pick", choices="ab")',
+    'why = f"As {sd} is large."\nhw.question("why", kind="text")',
+    hidden("n = 5") + 'se = sd / np.sqrt(n)\nhw.question("se")',
+    hidden("k = 0") + 'k = int(sd)\nhw.question("k")',
+    "def f(v):\n" + hidden("    m = v.mean()") + '    return v - m\nhw.question("f", inputs=[x])',
+    "with np.errstate():\n" + hidden("    n = 5") + '    k = n - 1\nhw.question("k")',
+    "step = sd / np.sqrt(5)\n" + hidden("se = step") + 'hw.question("se")',
+    # Other code that comes to it.
+    "sd = x.std(ddof=1)",
+    "again = np.sqrt(np.cov(x))",
+    "print(round(np.std(x, ddof=1), 1))",
+    'print(f"{np.var(x, ddof=1) ** 0.5:.2f}")',
+    'key = {"one": np.std(x, ddof=1)}',
+    "t = 0\nfor v in x:\n    t = (t**2 + (v - 6.2) ** 2 / 4) ** 0.5",
+    "import pandas as pd\npd.Series(x).describe()",
+    hidden("k = (x > 4).sum()") + 'hw.question("k")\nprint((x > 4).sum())',
+    CENTRE + "def reference(v):\n    return v - sum(v) / len(v)",
+    # Tests.
+    "assert np.isclose(sd, 3.77, atol=0.01)",
+    "assert 3 < sd < 4",
+    "np.testing.assert_allclose(sd**2, 14.2)",
+    CENTRE + "assert f(np.ones(2))[0] == 0",
+    PICK + 'print("Well done" if pick == "b" else "No")',
+    # Digits, and code that is commented out.
+    "# should be 3.77",
+    "expected = 3.7683",
+    "md:You will find ３．７６８。",
+    "md:With `sd` = 3.77, go on.",
+    SE.format("") + "  # 1.7",
+    SE.format(', hints=["It is 1.69."]'),
+    SE.format(', hints=["Write se = sd / np.sqrt(5)."]'),
+    hidden("p = sd / 10") + 'hw.question("p")\nprint("about 37.7%")',
+    "# sd = np.std(x, ddof=1)",
+    "# x.std(ddof=1)",
+    "# assert sd > 3",
+    PICK + '# pick = "b"',
+    '# hw.question("sd", mistakes=[(x.std(), "Use n - 1.")])',
+    "md:```python\nsd = x.std(ddof = 1)\n```",
+    '"""sd = x.std(ddof=1)"""',
+    WHY + "# High and low readings partly cancel.",
+    # What only marks.
+    "slips = [(sd, 'no')]\n" + SE.format(", mistakes=slips"),
+    "from statlib.course import Mistake\nbad = sd / 5\n"
+    + SE.format(", mistakes=[Mistake(value=bad, message='no')]"),
+    "def bad(v):\n    return v.std()\n" + SE.format(", mistakes=[(bad(x), 'no')]"),
+    "bad = sd / 5\n" + SE.format(", mistakes=[(sd / 5, 'no')]"),
+    "options = {'mistakes': [(1, 'no')]}\n" + SE.format(", **options"),
+    "truth = 2\n" + SE.format(", target=truth, se=0.2"),
+    "other = 2\n" + SE.format(", also=[other]"),
+    "def ok(answer):\n    return answer > 1\n" + SE.format(", check=ok"),
+    # Other tools' markup, and labels.
+    "md:=== BEGIN MARK SCHEME ===\nOne for n - 1.\n=== END MARK SCHEME ===",
+    "md:**Begin solution**\nUse n - 1.\n**End solution**",
+    "md:### 解答开始\n除以 n - 1。\n### 解答结束",
+    "md:**Answer:** b",
+    "md:## Solution\n\nDivide by n - 1.",
+    "md:参考答案：选 B",
+    "md:Rubric: one point for the divisor.",
+    "md:<details><summary>Solution</summary>Divide by n - 1.</details>",
+    'md:<span style="display: none">b</span>',
+    "md:```{solution} one\nb\n```",
+    "# answer: b",
+    "## Test ##\nsd > 3",
+    '""" # BEGIN TEST CONFIG\nhidden: true\n""" # END TEST CONFIG\nsd > 3',
+    "### AUTOTEST sd",
+    'hw.unseal("eNqrrgUAAXUA+Q==")',
+]
+
+
+@pytest.mark.parametrize("cell", LEAKS)
+def test_a_leak_is_refused(cell):
+    with pytest.raises(AssignmentError, match=r"\ACell 4, line \d"):
+        release(cell)
+
+
+@pytest.mark.parametrize(
+    "metadata",
+    [
+        {"tags": ["solution"]},
+        {"tags": ["remove-cell"]},
+        {"nbgrader": {"solution": True, "grade": True}},
+        {"nbgrader": {"solution": False, "grade": True}},
+        {"solution2": "hidden"},
+    ],
+)
+def test_a_cell_that_another_tool_would_hide_is_refused(metadata):
+    with pytest.raises(AssignmentError, match="Cell 4: its metadata"):
+        release("md:Because of the divisor.", **metadata)
+    release("md:Why?\n" + hidden("Because of the divisor."), **metadata)
+
+
+HONEST = [
+    'print(sd, round(sd, 2), f"{sd:.3f}", float(sd))',
+    "sd = round(sd, 2)",
+    "assert isinstance(sd, float) and np.shape(sd) == ()",
+    hidden("p = 1 / sd") + 'hw.question("p")\nassert 0 <= p <= 1',
+    'if sd > 1:\n    print("wide")',
+    "md:Use $s^2 = \\sum (x_i - \\bar x)^2 / (n - 1)$, 1.96 and `np.std`, as in section 3.9.",
+    "md:Check that you get 3.77. <!-- SHOW -->",
+    "md:<!-- answer: 3.77 -->",
+    "md:**Answer:** *write here*",
+    "md:Answer the questions below.\n\n## Tests of a mean\n\n### Solution",
+    "md:<details><summary>Hint</summary>Mind the divisor.</details>",
+    "given = x.std(ddof=1)  # SHOW",
+    "assert np.isclose(\n    sd, 3.77, atol=0.01\n)  # SHOW",
+    "# sd = ...\n# sd = the spread of x\n# test the function",
+    "y = np.array([1.25, 3.75, 2.15, 9.35, 4.45])\nprint(y)\n"
+    + hidden("top = y.max()")
+    + 'hw.question("top", mistakes=[(y, "One number.")])',
+    "out = []\nfor v in x:\n" + hidden("    out.append(v / sd)") + 'hw.question("out")',
+    "y = x * 1.5\n" + hidden("y = y - y.mean()") + 'hw.question("y")',
+    "def f(v):\n" + hidden("    m = v.mean()") + '    return m\nhw.question("f", inputs=[x])',
+    "mu = 1.8\ny = x + mu\n" + hidden("m = y.mean() - 6") + 'hw.question("m", target=mu, se=1)',
+    "n = 5\n" + hidden("k = len(x)") + 'hw.question("k")',
+    hidden("bad = sd / 5") + SE.format(", mistakes=[(bad, 'no')], hints=['There are 5.']"),
+    "%matplotlib inline\nprint(*x, x[1:], sep='#')",
+]
+
+
+@pytest.mark.parametrize("cell", HONEST)
+def test_an_honest_cell_is_released(cell):
+    release(cell)
+
+
+@pytest.mark.parametrize("marker", ["### BEGIN HIDDEN TESTS", "# HIDDEN TEST"])
+def test_nobody_is_advised_to_reword_a_marker(marker):
+    with pytest.raises(AssignmentError, match="Delete hidden tests whole"):
+        release(f"{marker}\nsd > 3")
+
+
+def zipped(text):
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("inside", text)
+    return buffer.getvalue()
+
+
+@pytest.mark.parametrize(
+    ("content", "leaks"),
+    [
+        (SD.encode(), True),
+        (zipped(SD), True),
+        (b"import numpy\nsd=x.std(ddof=1)\n", True),
+        (b"question,answer\n1,3.7683\n", True),
+        ("sd: 3.77".encode("utf-16"), True),
+        (b'{"sd": 3.77}', True),
+        (b"x\n3.77\n4.12\n", False),
+        (b"", False),
+        (bytes(range(256)), False),
+    ],
+    ids=range(9),
+)
+def test_data_files(content, leaks):
+    code = ['hw = Assignment("hw1", files=["a"])', SD]
+    arguments = {"a": content}, code, solve(notebook(DATA, SD))["keys"]
+    if leaks:
+        with pytest.raises(AssignmentError, match="hands out a,"):
+            refuse_leaking_files(*arguments)
+        code[0] += "  # SHOW"
+    refuse_leaking_files(*arguments)
+
+
+@settings(derandomize=True, deadline=None)
+@given(st.floats(1e-8, 1e12), st.sampled_from([".3g", ".4e", ",.2f", ".1%"]), st.text("a (=−约"))
+def test_a_number_is_recognised_however_it_is_printed(number, form, before):
+    assert any(typed.rounds(number) for typed in typed_in(f"{before} {number:{form}}."))
