@@ -172,7 +172,10 @@ def _by_label(expected: Value, wanted: Named, given: Named, rules: Rules) -> Fau
         fault = _as_numbers(expected, in_order, rules)
     if fault and fault.name == "order":
         return Fault("entries", say("Values are under the wrong labels.", "数值与标签对应错了。"))
-    if not as_one or fault and fault.name == "entries":  # an index would not name the entry
+    long = rows and len(wanted) > SHORT
+    if long and missing:  # no share is at stake, so the other rows need no comparing
+        return _part(missing[0], wanted[missing[0]], None, rows, rules).fault
+    if not as_one or fault and fault.name == "entries" and not long:  # name the wrong entries
         parts = [_part(name, wanted[name], part, rows, rules) for name, part in found.items()]
         fault = together(expected, parts, rules)
     if fault is None and rows and spare and not len(spare) <= len(wanted) <= SHORT:
