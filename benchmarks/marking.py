@@ -30,8 +30,8 @@ from statlib_tools.grading.reports.marking_server import MarkingServer
 
 SAMPLE = Store(Path(__file__).parents[1] / "tests" / "released" / "format-1" / "graded")
 SAVES, PAUSE = 20, 0.3  # seconds between two marks: a very quick teacher
-HEADING = ["Students", "All files, CPU ms", "Files after a mark", "Question page", "Held page"]
-HEADING += ["Settle all held", "Save: median wall ms", "slowest"]
+HEADING = ["Students", "CPU ms: all files", "Files after a mark", "Question page", "Held page"]
+HEADING += ["Save", "Settle all held", "Wall ms: median save", "slowest"]
 
 
 def typed(book: Gradebook, student: str, question: str) -> Typed:
@@ -81,6 +81,8 @@ def timed(folder: Path, size: int) -> list[int]:
         times.append(measure(lambda: server.page({"question": "histogram"}))[0])
         times.append(measure(lambda: server.page({"held": "1"}))[0])
         waits = saving(server)
+        mark = typed(server.book, "0000", "se")
+        times.append(measure(lambda: server.teacher.save([mark]))[0])
     times.append(measure(lambda: Teacher(book, "").settle("half"))[0])
     shutil.rmtree(folder)
     return [size, *map(round, [*times, statistics.median(waits), max(waits)])]

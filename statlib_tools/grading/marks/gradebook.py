@@ -19,26 +19,28 @@ class Gradebook:
 
     def __init__(self, store: Store) -> None:
         self.store = store
-        self.edition = 0  # goes up when the assignment or a result changes
-        self._stamps: tuple[Stamp, dict[Path, Stamp]] | None = None
+        self.course = Course()
+        self._course_stamp: Stamp | None = None
         self._marks_stamp: Stamp | None = None
         self._read: dict[Stamp, Row | None] = {}
         self.refresh()
 
     def refresh(self) -> None:
-        stamps = stamp(self.store.course_file), self.store.result_stamps()
-        if stamps != self._stamps:
-            self._read_results(stamps[1])
-            self._stamps, self._marks_stamp = stamps, None
-            self.edition += 1
+        course_stamp = stamp(self.store.course_file)
+        # Results change only during a run, which saves the course when it begins and ends.
+        if course_stamp != self._course_stamp or not self.course.finished:
+            self._read_results()
+            self._course_stamp, self._marks_stamp = course_stamp, None
+            self.edition = hash((course_stamp, *self._read))  # the same while only marks change
         if (marks_stamp := stamp(self.store.marks_file)) != self._marks_stamp:
             self._read_marks()
             self._marks_stamp = marks_stamp
 
-    def _read_results(self, files: dict[Path, Stamp]) -> None:
+    def _read_results(self) -> None:
         course = self.course = self.store.course() or Course()
         self.questions = course.questions
         self.out_of = round(sum(question["points"] for question in self.questions.values()), 6)
+        files = self.store.result_stamps()
         self._read = {
             when: self._read.get(when) or self._row(path, when) for path, when in files.items()
         }

@@ -3,6 +3,7 @@
 import json
 import secrets
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -17,6 +18,7 @@ from statlib_tools.grading.reports import marking_page
 from statlib_tools.grading.reports.folder import write_files
 
 MOST_REQUEST = 20_000_000  # bytes: a decision on every held answer of a large class
+REST = 3  # the scribe's pause after writing, as a multiple of the CPU time that it took
 
 
 class Scribe:
@@ -26,22 +28,29 @@ class Scribe:
         self.book = Gradebook(store)  # its own, since it reads while the server's changes
         self.thread = ThreadPoolExecutor(1)
         self.trouble = ""
+        self.rested = 0.0  # when it may write again
+        self.awaited = threading.Event()
         self.job = self.thread.submit(self._write)
 
     def _write(self) -> None:
+        # A large class takes long to write, and would slow every save of a quick teacher.
+        self.awaited.wait(self.rested - time.monotonic())
+        start = time.thread_time()
         with speaking(self.book.course.language):
             try:
                 write_files(self.book)
                 self.trouble = ""
             except (OSError, ValueError) as error:  # Excel has a sheet open, say
                 self.trouble = str(error)
+        self.rested = time.monotonic() + REST * (time.thread_time() - start)
 
     def catch_up(self) -> None:
         self.job.cancel()  # unless it has begun
         self.job = self.thread.submit(self._write)
 
     def wait(self) -> None:
-        self.thread.submit(str).result()
+        self.awaited.set()
+        self.thread.submit(self.awaited.clear).result()
 
 
 class MarkingServer(ThreadingHTTPServer):
@@ -59,6 +68,7 @@ class MarkingServer(ThreadingHTTPServer):
 
     def server_close(self) -> None:
         super().server_close()
+        self.scribe.awaited.set()
         self.scribe.thread.shutdown()
 
     def page(self, query: dict[str, str]) -> str:

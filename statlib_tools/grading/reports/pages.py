@@ -28,6 +28,7 @@ TEMPLATES = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
     auto_reload=False,
+    optimized=False,  # folding constants costs more than it saves in one run
 )
 TEMPLATES.globals |= {"say": say, "language": language, "safe_html": safe_html, "wording": wording}
 TEMPLATES.filters |= {"number": number, "page": lambda student: quote(file_name(student)) + ".html"}

@@ -12,7 +12,7 @@ function countUndecided() {
   for (const button of decisions) {
     const count = undecided(button).length;
     button.disabled = !count;
-    button.querySelector("b").textContent = count || "";
+    button.querySelector("b").textContent = count ? `×${count}` : "";
   }
 }
 
