@@ -9,6 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from statlib.course.solution.variants import stream
+from statlib_tools.grading.marks.store import Store
 from statlib_tools.grading.reports import copying, safe_html
 
 PIECES = [
@@ -117,3 +118,5 @@ def test_the_report_gives_leads_and_mistakes_and_takes_no_marks(graded):
     assert "cy ↔ di" in report and report.count("↔") == 1
     assert "2 × " in report.split("mean 60% · 2 pt")[1].split("pt")[0]
     assert graded.rows["di"]["centre"] == "8"
+    followed = Store(graded.folder).result("cy").marks["se"]["seen"].replace("`", "")
+    assert followed and f"cy · {followed}" in report and followed not in graded.feedback("cy")

@@ -87,6 +87,7 @@ class Difficulty:
     share: float | None  # of the points, on average over the marked answers
     verdicts: Counter[str]
     mistakes: list[tuple[int, Markup]]  # the commonest: how many students, and what they were told
+    remarks: list[tuple[str, str]]  # students, and what was seen in an answer that is not held
 
 
 def difficulty(book: Gradebook, question: str) -> Difficulty:
@@ -110,7 +111,9 @@ def difficulty(book: Gradebook, question: str) -> Difficulty:
     share = statistics.fmean(points) / out_of if out_of and 2 * len(points) > len(rows) else None
     verdicts = Counter(row.verdict(question) for row in rows)
     commonest = sorted(mistakes, reverse=True)[:4]
-    return Difficulty(question, out_of, len(points), share, verdicts, commonest)
+    free = [row for row in rows if not row.held_for(question)]
+    remarks = [(row.student, seen) for row in free if (seen := row.computed(question).get("seen"))]
+    return Difficulty(question, out_of, len(points), share, verdicts, commonest, remarks)
 
 
 def report(book: Gradebook) -> str:
