@@ -234,9 +234,9 @@ def test_a_leap_is_held_and_says_what_to_split():
         assert "代入定义、逆矩阵的性质、迹的性质" in pf.check_chain(answer, model).message
 
 
-def test_a_counterexample_shows_only_the_moments_that_matter():
+def test_a_counterexample_shows_a_fair_coin_and_no_other_moments():
     found = marked("14 signed", "Sum(2*a[i]**2*Var(B[i]), i)").counterexample
-    assert set(found) == {"n", "a_{1}", r"\operatorname{Var}(B_{1})"}
+    assert set(found) == {"n", "a_{1}", r"\operatorname{E}(B_{1})", r"\operatorname{Var}(B_{1})"}
 
 
 def test_a_counterexample_keeps_to_the_given_range_of_a_mean():
