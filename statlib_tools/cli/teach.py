@@ -153,6 +153,8 @@ def release(
 @roster_option
 @click.option("--sheet", type=FILE, help="The platform's exported grade sheet, to be filled in.")
 @click.option("--column", help="The sheet's column for this assignment.")
+@click.option("--overwrite", is_flag=True, help="Replace marks that are already in that column.")
+@click.option("--drafts/--no-drafts", default=None, help="Count Moodle's drafts as handed in.")
 @click.option("--out-of", type=POSITIVE, help="Scale the totals in the sheet to this maximum.")
 @click.option(
     "--due",
@@ -353,17 +355,20 @@ def override(
 @on_assignment
 @click.option("--out", type=click.Path(dir_okay=False, path_type=Path), default="autograder.zip")
 @click.option("--install", multiple=True, metavar="PACKAGE", help="A library that students use.")
+@click.option("--minutes", type=click.IntRange(5, 40), default=10, help="Gradescope's own timeout.")
 @click.option("--unconfined", is_flag=True, help="Run unconfined if the container cannot confine.")
 def gradescope(
-    source: "Source", limits: Limits, out: Path, install: list[str], unconfined: bool
+    source: "Source", limits: Limits, out: Path, install: list[str], minutes: int, unconfined: bool
 ) -> None:
     """Write a Gradescope autograder. It holds the solution, so it is not for students."""
-    from statlib_tools.grading.gradescope import autograder
+    from statlib_tools.grading.gradescope import MEMORY, autograder, settings_to_make
     from statlib_tools.grading.release import rehearse
 
+    limits = limits if is_typed("memory") else replace(limits, memory=MEMORY)
     rehearse(source, [], limits, cores(), tell)
-    write_whole(out, autograder(source, limits, unconfined, install))
+    write_whole(out, autograder(source, limits, minutes, unconfined, install))
     tell(say(f"Wrote {out}.", f"已写入 {out}。"))
+    tell(settings_to_make(limits, minutes))
 
 
 COMMANDS: list[click.Command] = [new, release, grade, mark, override, gradescope]

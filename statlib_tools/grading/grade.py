@@ -17,16 +17,15 @@ from statlib.course.solution.recorder import TEACHER
 from statlib.text import language, say
 from statlib_tools.grading import notebooks
 from statlib_tools.grading.intake.archives import uploads
-from statlib_tools.grading.intake.owners import Attempt, Submission, choose, collect
-from statlib_tools.grading.intake.platforms import Sender
-from statlib_tools.grading.intake.roster import Person, Roster, read_roster
+from statlib_tools.grading.intake.owners import Submission, choose, collect, sent_by
+from statlib_tools.grading.intake.roster import Roster, read_roster
 from statlib_tools.grading.marks.attempts import Update
 from statlib_tools.grading.marks.changes import changes, standings
 from statlib_tools.grading.marks.gradebook import Gradebook
 from statlib_tools.grading.marks.store import Store
 from statlib_tools.grading.marks.stored import Course, ExportedSheet, QuestionOutline, Result
 from statlib_tools.grading.messages import Outcome, Problem, Task
-from statlib_tools.grading.reports import sheets
+from statlib_tools.grading.reports import upload
 from statlib_tools.grading.reports.folder import WRITTEN, write_files
 from statlib_tools.grading.runner.grader import Grader, Plan, digest, libraries_in
 from statlib_tools.grading.runner.pool import workers
@@ -49,7 +48,13 @@ class Options:
     out_of: float | None = None
     due: datetime | None = None
     again: bool = False
-    sender: str | None = None  # all the files are one student's; empty if their id is not known
+    overwrite: bool = False
+    drafts: bool | None = None
+    senders: list[str] | None = None  # all the files are theirs: their ids, where known
+
+
+class NoNotebooks(ValueError):
+    """There is nothing to grade."""
 
 
 def software() -> list[str]:
@@ -72,6 +77,15 @@ def outline(source: Source, solution: Solution) -> dict[str, QuestionOutline]:
     return questions
 
 
+def trusts_typed_id(record: Result, roster: Roster) -> bool:
+    """Whether the id in the notebook gives the numbers. A classmate's does only in group work."""
+    owner = roster.by_id(notebooks.typed_id(record.cells))
+    if owner and owner.student != record.student:
+        return bool(record.attempt.get("group"))
+    person = roster.by_id(record.student) or record.person
+    return person.stand_in or person.student == person.platform_id
+
+
 class Batch:
     def __init__(self, source: Source, given: Path, out: Path, options: Options) -> None:
         self.source, self.given, self.options = source, given.resolve(), options
@@ -88,6 +102,7 @@ class Batch:
             course = self.course = self.store.course() or Course()
             if course.finished:  # or else this run carries on from an interrupted one
                 course.before, course.removed, course.moved = standings(book), [], {}
+            upload.remember(book)
             roster = self._roster()
             submissions = self._collect(scratch, roster)
             update, options = Update(book, self.given, course), self.options
@@ -119,7 +134,8 @@ class Batch:
             course.listed = read_roster(options.roster).people
         if options.sheet:
             exported, file = read_roster(options.sheet), "sheet" + options.sheet.suffix.lower()
-            course.sheet = ExportedSheet(file, exported.header, exported.people)
+            table = exported.table
+            course.sheet = ExportedSheet(file, table.header, exported.people, table.worksheet)
         sheet = Roster(course.sheet.rows if course.sheet else [])
         roster = Roster(course.listed).joined(sheet) if course.listed else sheet
         course.roster = roster.people
@@ -142,13 +158,20 @@ class Batch:
         ]
         generic = [self.source.path.stem, *notebooks.assignment_names(self.source.cells)]
         submissions, self.course.strays = collect(found, roster, generic)
-        if (sender := self.options.sender) is not None and found:
-            person = Person(sender) if sender else Person("unknown", platform_id="unknown")
-            submissions = [
-                Submission(person, [Attempt(u, Sender("", person.student)) for u in found])
-            ]
+        self.course.guessed = [
+            s.person.student for s in submissions if any(a.sender.guessed for a in s.attempts)
+        ]
+        if (senders := self.options.senders) is not None and found:
+            submissions = [sent_by(senders, found)]
+        listed = {person.student for person in roster.people}
+        self.course.unnamed = (self.course.unnamed and len(submissions) == 1) or any(
+            (a.sender.platform == "canvas" and a.sender.group) or s.person.student not in listed
+            for s in submissions
+            for a in s.attempts
+            if a.sender.opaque
+        )
         if not submissions:
-            raise ValueError(
+            raise NoNotebooks(
                 say(f"{self.given} holds no notebooks.", f"{self.given} 中没有笔记本。")
             )
         return submissions
@@ -200,6 +223,8 @@ class Batch:
     def _take_options(self) -> None:
         """Those that are not given stay as an earlier run had them."""
         course, options = self.course, self.options
+        same_column = options.column in (None, course.column)
+        course.drafts = course.drafts if options.drafts is None else options.drafts
         course.column = course.column if options.column is None else options.column
         course.out_of = options.out_of or course.out_of
         if options.due and not self.late_student:
@@ -208,11 +233,19 @@ class Batch:
             course.extensions[self.late_student] = options.due.isoformat()
             if course.extensions[self.late_student] == course.due:
                 del course.extensions[self.late_student]
-        if course.sheet:
-            kept = self.store.state / course.sheet.file
-            sheets.grade_column(options.sheet or kept, course.sheet, course)  # fail now, if at all
-            if options.sheet:
-                write_whole(kept, options.sheet.read_bytes())
+        if not (sheet := course.sheet):
+            return
+        kept = self.store.state / sheet.file
+        content = (options.sheet or kept).read_bytes()
+        course.sheet = sheet = replace(
+            sheet,
+            overwrite=options.overwrite or (sheet.overwrite and same_column),
+            reused=kept.exists() and kept.read_bytes() == content,
+        )
+        # Fail now, if at all.
+        upload.check(options.sheet or kept, sheet, course, self.store, is_new=bool(options.sheet))
+        if not sheet.reused:
+            write_whole(kept, content)
 
     def _grade(self, update: Update, submissions: list[Submission]) -> None:
         everyone = {submission.person.student for submission in submissions} | set(update.known)
@@ -249,12 +282,12 @@ class Batch:
         self, update: Update, submissions: list[Submission], progress: tqdm
     ) -> Iterator[tuple[Result, Task]]:
         """The submissions that have to be run. The others are recorded on the way."""
-        listed = {person.student for person in self.course.listed if not person.platform_id}
+        roster = Roster(self.course.roster)
         bilingual, again = self.source.bilingual, self.options.again
         insist = again and len(submissions) == 1 and self.given.is_file()
         for record in update.records(submissions, insist):
             student, cells = record.student, record.cells
-            trust = student == record.person.platform_id and student not in listed
+            trust = trusts_typed_id(record, roster)
             spoken = notebooks.written_in(cells) if bilingual else language()
             fingerprint = digest([self.version, cells, trust])
             record = replace(record, language=spoken, fingerprint=fingerprint)

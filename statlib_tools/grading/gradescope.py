@@ -3,17 +3,27 @@
 import json
 import sys
 import tempfile
+from dataclasses import replace
 from pathlib import Path
 from typing import TypedDict
 
+from statlib.course.answers.records import MANUAL
 from statlib.text import language, say, speaking
-from statlib_tools.grading.grade import Batch, Options
+from statlib_tools.grading.grade import Batch, NoNotebooks, Options
+from statlib_tools.grading.marks.attempts import RETRIED
+from statlib_tools.grading.marks.rows import Row
+from statlib_tools.grading.marks.stored import Result
 from statlib_tools.grading.reports import pages
-from statlib_tools.grading.sandbox.limits import CONFINED, UNCONFINED, Limits
+from statlib_tools.grading.reports.sheets import number
+from statlib_tools.grading.sandbox.limits import CONFINED, MB, UNCONFINED, Limits
 from statlib_tools.grading.sandbox.processes import CannotConfine
 from statlib_tools.grading.source import Source, read_source
 from statlib_tools.grading.wording import about_mark, about_problem
 from statlib_tools.packing import wheel_name, wheel_of, zipped
+
+CONTAINER = 768 * MB  # what Gradescope gives by default; past it the whole run is killed
+MEMORY = 384 * MB  # for a notebook: the rest is for the grader, the marker and the libraries
+RUNS = 4  # the time is shared by two runs of a notebook, the solution, and a last slow cell
 
 SETUP = """#!/usr/bin/env bash
 set -euo pipefail
@@ -36,13 +46,20 @@ class GradescopeSettings(TypedDict):
     language: str
     seconds: float
     memory: int
+    minutes: int
     unconfined: bool
 
 
-def autograder(source: Source, limits: Limits, unconfined: bool, packages: list[str]) -> bytes:
+def autograder(
+    source: Source, limits: Limits, minutes: int, unconfined: bool, packages: list[str]
+) -> bytes:
     wheel = wheel_name()
     settings = GradescopeSettings(
-        language=language(), seconds=limits.seconds, memory=limits.memory, unconfined=unconfined
+        language=language(),
+        seconds=limits.seconds,
+        memory=limits.memory,
+        minutes=minutes,
+        unconfined=unconfined,
     )
     python = f"{sys.version_info.major}.{sys.version_info.minor}"
     return zipped(
@@ -58,35 +75,78 @@ def autograder(source: Source, limits: Limits, unconfined: bool, packages: list[
     )
 
 
+def settings_to_make(limits: Limits, minutes: int) -> str:
+    needed = (limits.memory + CONTAINER - MEMORY) // MB
+    return say(
+        f"In Gradescope, give the autograder at least {needed} MB and {minutes} minutes, and "
+        f"enable manual grading. A notebook may use {limits.memory // MB} MB (--memory).\n"
+        "Answers marked HELD have no score until you give one: look for them before you publish.",
+        f"请在 Gradescope 中给自动评分至少 {needed} MB 内存和 {minutes} 分钟，并启用人工评分。"
+        f"每份笔记本可用 {limits.memory // MB} MB（--memory）。\n"
+        "标有 HELD 的答案要由你给分，发布成绩前请先查看。",
+    )
+
+
+def entries(row: Row, result: Result, name: str) -> list[dict[str, object]]:
+    """What Gradescope shows for one question. A held answer has no score, and says so."""
+    mark, points = row.computed(name), row.points(name)
+    causes = pages.causes(result, name, row.course.limits) if row.verdict(name) != "right" else []
+    output = "\n".join([about_mark(mark), *(text for _, text in causes)])
+    if points is not None:
+        return [{"name": name, "score": points, "max_score": row.out_of(name), "output": output}]
+    if not is_held(row, name):
+        return []
+    title = f"HELD {name}: " + say("not scored yet", "待教师给分")
+    suggested = f"{number(row.suggested(name)) or '–'}/{number(row.out_of(name))}"
+    advice = f"{say('Suggested: ', '建议分数：')}{suggested}\n{mark.get('seen', '')}"
+    return [
+        {"name": title, "output": output},
+        {"name": title, "output": advice, "visibility": "hidden"},
+    ]
+
+
+def is_held(row: Row, name: str) -> bool:
+    """Written answers and figures are always the teacher's, and need no flag."""
+    return row.points(name) is None and row.course.questions[name]["kind"] not in MANUAL
+
+
 def results(root: Path, settings: GradescopeSettings, scratch: Path) -> dict[str, object]:
-    """Grade the one submission under `root`, as the student that Gradescope says sent it."""
+    """Grade the one submission under `root`, as the students that Gradescope says sent it."""
     metadata = json.loads((root / "submission_metadata.json").read_bytes())
-    user = (metadata.get("users") or [{}])[0]
+    senders = [str(user.get("sid") or "") for user in metadata.get("users") or []]
     source = read_source(root / "source" / "assignment" / "solution.ipynb")
     levels = [*CONFINED, UNCONFINED] if settings["unconfined"] else CONFINED
-    limits = Limits(settings["seconds"], settings["memory"])
-    options = Options(levels, limits, sender=str(user.get("sid") or ""))
-    book = Batch(source, root / "submission", scratch, options).run(print)
+    limits = Limits(settings["seconds"], settings["memory"], clock=settings["minutes"] * 60 / RUNS)
+    try:
+        batch = Batch(
+            source, root / "submission", scratch, Options(levels, limits, senders=senders)
+        )
+        book = batch.run(print)
+    except NoNotebooks:
+        return {"score": 0, "output": about_problem("no-notebook", "")}
     (row,) = book.rows.values()
     result = book.store.result(row.student)
+    if result.problem and result.problem.kind in RETRIED:
+        sys.exit(about_problem(*result.problem))  # no fault of the student's, so no zero
     if result.problem:
         return {"score": 0, "output": about_problem(*result.problem)}
-    tests, left = [], []
-    for name, question in book.questions.items():
-        if (points := row.points(name)) is None:
-            left.append(name)
-            continue
-        causes = (
-            pages.causes(result, name, book.course.limits) if row.verdict(name) != "right" else []
-        )
-        lines = [about_mark(row.computed(name)), *(text for _, text in causes)]
-        test = {"name": name, "score": points, "max_score": question["points"]}
-        tests.append(test | {"output": "\n".join(lines)})
-    for_teacher = say("Left for the teacher to mark: ", "待教师评分：") + ", ".join(left)
+    tests = [entry for name in book.questions for entry in entries(row, result, name)]
+    held = [name for name in book.questions if is_held(row, name)]
+    left = [name for name in book.questions if row.points(name) is None]
+    lines = (
+        [say("Left for the teacher to mark: ", "待教师评分：") + ", ".join(left)] if left else []
+    )
+    if held:
+        lines.insert(0, "HELD: " + say("this score is not final.", "这还不是最终分数。"))
+    if result.variant and result.variants:
+        lines.append(say("Numbers of student: ", "所用数据的学号：") + result.variant)
+    # The notices that are left speak of no option, since Gradescope has none.
+    lines += replace(row, person=replace(row.person, student=result.variant)).notices()
     return {
         "score": sum(row.points(name) or 0 for name in book.questions),
         "tests": tests,
-        "output": "\n".join([*([for_teacher] if left else []), *row.notices()]),
+        "output": "\n".join(lines),
+        "extra_data": {"held": held},
         # Shown at once, marks would let a student guess, resubmit and guess again.
         "visibility": "after_published",
     }

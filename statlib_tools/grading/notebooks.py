@@ -161,6 +161,13 @@ def written_in(cells: list[Cell]) -> str:
     return "zh" if len(CHINESE.findall(prose)) > 0.15 * len(re.findall(r"\w", prose)) else "en"
 
 
+def typed_id(cells: list[Cell]) -> str:
+    """The student id that is written out in the notebook's code, if one is."""
+    call = r"""(?m)^[^#\n]{0,200}?\bstudent\s*=\s*["']?([^\n"',)]{0,200})"""
+    found = re.search(call, text_of(cells, "code"))
+    return found[1].strip() if found else ""
+
+
 def assignment_names(cells: list[Cell]) -> list[str]:
     call = (
         r"""(?m)^[^#\n]{0,200}?\bAssignment\(\s*(?:name\s*=\s*)?(["'])([^\n\\]{1,200}?)\1\s*[,)]"""

@@ -107,6 +107,7 @@ def about_status(status: str) -> str:
     return {
         "graded": say("graded", "已批改"),
         "pending": say("pending", "待评分"),
+        "draft": say("draft", "草稿"),
         "missing": say("missing", "未提交"),
         "unknown": say("not on the roster", "不在名单中"),
         "unreadable": say("unreadable", "无法读取"),

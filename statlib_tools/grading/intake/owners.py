@@ -3,7 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Collection
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 
 from statlib.course.notebook.cells import asked_in
@@ -73,9 +73,26 @@ class PlainNames:
         own_zip = own_zip and self.sizes[upload.parts[: self.wrappers + 1]] == 1
         if inner and (self.by_folder or own_zip):
             name = folders[self.wrappers]
-        elif folders and re.sub(r"^untitled\d*$", "", squeezed(name)) in {"", *self.generic}:
+            return Sender("", name[:MOST_ID] or "_", order=copy, guessed=not own_zip)
+        if folders and re.sub(r"^untitled\d*$", "", squeezed(name)) in {"", *self.generic}:
             name = folders[-1]
         return Sender("", name[:MOST_ID] or "_", order=copy)
+
+
+def is_groups(who: Sender, people: list[Person]) -> bool:
+    """A group's file bears the group's name, and not its member's."""
+    if not who.opaque or not people:
+        return False
+    if who.platform == "moodle":
+        return squeezed(who.name) in map(squeezed, people[0].groups)
+    return not people[0].is_called(who.name)
+
+
+def stranger(who: Sender, roster: Roster) -> Person:
+    """Someone who is not on the roster, under an id that is nobody else's."""
+    taken = who.opaque and roster.by_id(who.id)
+    student = (f"{who.platform}-{who.id}" if taken else who.id)[:MOST_ID]
+    return Person(student, who.name, who.id if who.opaque else "", stand_in=who.opaque)
 
 
 def collect(
@@ -85,13 +102,13 @@ def collect(
 
     `generic` holds the names that say nothing about a student, such as the assignment's.
     """
-    named = senders(found, roster.by_id)
+    named = senders(found, roster.by_id, roster.support)
     plain = PlainNames([u for u in found if u not in named], roster, generic)
     matches = {s: roster.by_sender(s) for s in named.values()}
     claims = defaultdict(set)
-    for who, match in matches.items():
-        if match and who.opaque:
-            claims[match.student].add(who.id)
+    for who, people in matches.items():
+        for person in people if who.opaque else []:
+            claims[person.student].add(who.id)
     submissions: dict[str, Submission] = {}
     strays = []
     owners: dict[tuple[str, ...], set[str]] = defaultdict(set)  # of notebooks in or below a folder
@@ -103,20 +120,34 @@ def collect(
         if unclaimed and not roster.by_id(who.id) and len(owner) == 1:
             submissions[min(owner)].attempts.append(Attempt(upload, who))
             continue
-        person = matches[who] if upload in named else roster.by_id(who.id)
-        if person and len(claims[person.student]) > 1:
-            person = None  # namesakes, and the roster cannot tell which is which
-        known = person or upload in named or folded(who.id) in submissions
+        people = matches[who] if upload in named else roster.by_sender(who)
+        # Several claims mean namesakes, and the roster cannot tell which is which.
+        people = [person for person in people if len(claims[person.student]) < 2]
+        known = people or upload in named or folded(who.id) in submissions
         if not (known or upload.may_be_notebook):
             strays.append(upload.label)
             continue
-        person = person or Person(who.id[:MOST_ID], who.name, who.id if who.opaque else "")
-        submission = submissions.setdefault(folded(person.student), Submission(person))
-        submission.attempts.append(Attempt(upload, who))
-        if upload.may_be_notebook:
-            for end in range(len(upload.parts)):
-                owners[upload.parts[:end]].add(folded(person.student))
+        if is_groups(who, people):
+            who = replace(who, group=who.name)
+        for person in people or [stranger(who, roster)]:
+            submission = submissions.setdefault(folded(person.student), Submission(person))
+            submission.attempts.append(Attempt(upload, who))
+            if upload.may_be_notebook:
+                for end in range(len(upload.parts)):
+                    owners[upload.parts[:end]].add(folded(person.student))
     return list(submissions.values()), strays
+
+
+def sent_by(students: list[str], found: list[Upload]) -> Submission:
+    """One submission from these students. It is filed under the one whose id is typed in it."""
+    submission = Submission(
+        Person("unknown", stand_in=True), [Attempt(upload, Sender("", "")) for upload in found]
+    )
+    members = Roster(Person(student) for student in students if student)
+    typed = members.by_id(notebooks.typed_id(choose(submission, "", [])[1]))
+    if typed or (students and all(students)):
+        submission.person = typed or members.people[0]
+    return submission
 
 
 def latest_first(attempts: list[Attempt]) -> list[Attempt]:

@@ -3,23 +3,26 @@
 # ruff: noqa: SIM905
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from statlib.course.solution.variants import folded
 from statlib.text import HAN, say
+from statlib_tools.grading.intake import moodle
 from statlib_tools.grading.intake.platforms import Sender
+from statlib_tools.grading.intake.tables import Table, find_table, for_a_teacher
 
 # Headings, in order of preference, with spaces and punctuation removed.
-STUDENT = """student studentid studentnumber studentno 学号 學號 学号工号 学生学号 学生id
-sisuserid idnumber id号 id号码 sisloginid username 用户名 id
-emailaddress email 电子邮件地址 电子邮件""".split()
+NUMBER = """student studentid studentnumber studentno 学号 學號 学号工号 学生学号 学生id
+sisuserid idnumber id号 id号码""".split()
+LOGIN = "sisloginid username 用户名".split()
+EMAIL = "emailaddress email 电子邮件地址 电子邮件".split()
+STUDENT = [*NUMBER, *LOGIN, "id", *EMAIL]
 NAME = "name fullname studentname 姓名 学生姓名 全名".split()
 SURNAME, GIVEN_NAME = ["lastname", "surname", "姓", "姓氏"], ["firstname", "名", "名字"]
-PLATFORM_ID = "canvasid moodleid identifier 识别码 标识符 标识".split()
-STATUS = ["status", "状态"]
-LATE = re.compile(r"\blate\b|迟交|晚交|过期|逾期", re.IGNORECASE)
+PLATFORM_ID = "canvasid moodleid identifier 识别码 識別碼 标识符 标识".split()
+TEST_LOGIN = re.compile(r"[0-9a-f]{32,}")  # what Canvas makes up for its "Test Student"
 DISGUISED = re.compile(r"""^="(.*)"$|^'(\d+)$|^(\d+)\.0+$""")
 MOST_ID = 60
 
@@ -40,11 +43,20 @@ class Person:
     aliases: list[str] = field(default_factory=list)  # usernames, e-mail addresses
     late: bool = False
     row: int = 0  # in the file, from 1
+    platform_name: str = ""  # as the platform's sheet has it, where a roster has another
+    stand_in: bool = False  # `student` is a login or an address, for want of a student number
+    draft: bool = False
+    groups: list[str] = field(default_factory=list)  # the worksheet's cells that may name a group
+
+    def is_called(self, name: str) -> bool:
+        """Whether a name in a download could be this person's, in any order or with a prefix."""
+        own = self.platform_name or self.name
+        return squeezed(own) in squeezed(name) or sorted(squeezed(own)) == sorted(squeezed(name))
 
 
 class Roster:
-    def __init__(self, people: Iterable[Person] = (), header: int = 1) -> None:
-        self.header = header  # the file's row of headings
+    def __init__(self, people: Iterable[Person] = (), table: Table | None = None) -> None:
+        self.table = table or Table([], 1, None)  # where in their file they were found
         self.people = list(people)
         self._index: dict[tuple[str, str], dict[str, Person]] = defaultdict(dict)
         for person in self.people:
@@ -54,6 +66,7 @@ class Roster:
                 ("platform", person.platform_id),
                 ("number", folded(person.student).lstrip("0")),
                 *(("alias", folded(alias)) for alias in person.aliases),
+                *(("group", squeezed(group)) for group in person.groups),
                 # Either name may come first.
                 *(("name", "".join(parts[i:] + parts[:i])) for i in range(len(parts))),
             ]
@@ -76,13 +89,29 @@ class Roster:
     def by_name(self, name: str) -> Person | None:
         return self.only("name", squeezed(name))
 
-    def by_sender(self, sender: Sender) -> Person | None:
+    def by_sender(self, sender: Sender) -> list[Person]:
+        """Whose a file is: one person's, a Moodle group's, or nobody's."""
         if not sender.opaque:
-            return self.by_id(sender.id)
+            return list(filter(None, [self.by_id(sender.id)]))
+        is_moodle = sender.platform == "moodle"
+        if is_moodle and (members := self._index.get(("group", squeezed(sender.name)))):
+            return list(members.values())
         if known := self.only("platform", sender.id):
-            return known
-        guess = self.by_name(sender.name) or self.only("student", folded(sender.id))
-        return None if guess and guess.platform_id else guess
+            # Canvas gives a group's file a member's id. Moodle gives it the group's own number,
+            # which may also be some participant's.
+            anonymous = squeezed(sender.name + sender.id) in map(squeezed, known.aliases)
+            return [known] if not is_moodle or anonymous or known.is_called(sender.name) else []
+        guess = self.by_name(sender.name)
+        if not guess and (alike := self.only("student", folded(sender.id))):
+            guess = (
+                alike if (alike.is_called(sender.name) if alike.name else not is_moodle) else None
+            )
+        return [guess] if guess and not guess.platform_id else []
+
+    def support(self, sender: Sender) -> int:
+        """How well one reading of a file's name agrees with the class: 2 by name, 1 by id alone."""
+        people = self.by_sender(sender)
+        return max((1 + bool(p.name and p.is_called(sender.name)) for p in people), default=0)
 
     def named_in(self, text: str) -> Person | None:
         """The one person whose id, or else whose name, is a part of a file's name."""
@@ -113,40 +142,78 @@ class Roster:
                 row = sheet.by_name(person.name)
                 row = None if row and self.same_as(row) else row  # it is a classmate's
             if row:
-                known = {"platform_id": row.platform_id, "late": row.late}
-                aliases = [*person.aliases, row.student, *row.aliases]
-                person = replace(person, name=person.name or row.name, aliases=aliases, **known)  # type: ignore[arg-type]
+                person = replace(
+                    row,
+                    student=person.student,
+                    name=person.name or row.name,
+                    platform_name=row.name,
+                    aliases=[*person.aliases, row.student, *row.aliases],
+                    stand_in=person.stand_in,
+                    row=person.row,
+                )
             people.append(person)
         return Roster(people)
 
 
 def is_canvas(headings: Iterable[str]) -> bool:
-    return {"student", "id", "section"} <= set(map(squeezed, headings))
+    titles = set(map(squeezed, headings))
+    return {"id", "section"} <= titles and ("student" in titles or "sisloginid" in titles)
+
+
+def known_headings(row: list[str]) -> set[int]:
+    titles = [squeezed(cell) for cell in row]
+    ids = {i for i, title in enumerate(titles) if title in STUDENT or title in PLATFORM_ID}
+    return ids and ids | {i for i, title in enumerate(titles) if title in NAME + SURNAME}
+
+
+def worksheet_of(headings: list[str], body: list[list[str]]) -> moodle.Worksheet | None:
+    titles = [squeezed(heading) for heading in headings]
+    if not titles or titles[0] in NUMBER + LOGIN + NAME:
+        return None
+    return moodle.worksheet(titles, body, certain=titles[0] in PLATFORM_ID)
+
+
+def people_in(path: Path, table: Table) -> Iterator[Person]:
+    from statlib.datasets import read_table
+
+    headings = table.rows[table.header - 1] if table.header else []
+    body = {
+        n: row
+        for n, row in enumerate(table.rows[table.header :], table.header + 1)
+        if any(row[1:]) and row[0].strip()[-1:].isdigit()  # not a note or an average
+    }
+    if layout := worksheet_of(headings, list(body.values())):
+        yield from (participant(headings, row, n, layout) for n, row in body.items())
+        return
+    if not known_headings(headings):
+        found = ", ".join(headings)
+        raise ValueError(
+            say(
+                f'{path} needs a column headed "student". Its first row is: {found}.',
+                f"{path} 需要一列“student”或“学号”。它的第一行是：{found}。",
+            )
+        )
+    with for_a_teacher(path):
+        frame = read_table(path, as_text=True, header=table.header, sheet=table.worksheet)
+    titles = [squeezed(str(heading)) for heading in frame.columns]
+    if is_canvas(titles) and (
+        {"sisuserid", "sisloginid"} & {*titles} or titles[:2] == ["student", "id"]
+    ):
+        titles = [{"student": "name", "id": "canvasid"}.get(t, t) for t in titles]
+    for number, cells in zip(frame.attrs["rows"], frame.itertuples(index=False), strict=True):
+        row = dict(zip(titles, cells, strict=True))
+        if "canvasid" in row and "section" in row:
+            made_up = TEST_LOGIN.fullmatch(row.get("sisloginid", "")) and not row.get("sisuserid")
+            if not row["canvasid"] or (made_up and number == frame.attrs["rows"][-1]):
+                continue  # "Points Possible" and the like, and the test student, who comes last
+        yield person_in(row, number)
 
 
 def read_roster(path: Path) -> Roster:
-    from statlib.datasets import read_table
-
-    table = read_table(path, as_text=True)
-    headings = [squeezed(str(heading)) for heading in table.columns]
-    if is_canvas(headings) and (
-        {"sisuserid", "sisloginid"} & {*headings} or headings[:2] == ["student", "id"]
-    ):
-        headings = [{"student": "name", "id": "canvasid"}.get(h, h) for h in headings]
-    if not {*headings} & {*STUDENT, *PLATFORM_ID}:
-        found = ", ".join(map(str, table.columns))
-        raise ValueError(
-            say(
-                f'{path} needs a column headed "student". Its columns are: {found}.',
-                f"{path} 需要一列“student”或“学号”。现有的列：{found}。",
-            )
-        )
+    table = find_table(path, known_headings)
     people: dict[str, Person] = {}
-    for number, cells in zip(table.attrs["rows"], table.itertuples(index=False), strict=True):
-        row = dict(zip(headings, cells, strict=True))
-        if "canvasid" in row and not row["canvasid"] and "section" in row:
-            continue  # Canvas's "Points Possible" and the like
-        person = person_in(row, number)
+    for person in people_in(path, table):
+        number = person.row
         if problem := unusable(person, people.get(folded(person.student))):
             raise ValueError(
                 say(f"{path}, row {number}: {problem}.", f"{path} 第 {number} 行：{problem}。")
@@ -155,7 +222,7 @@ def read_roster(path: Path) -> Roster:
             people.setdefault(folded(person.student), person)
     if not people:
         raise ValueError(say(f"{path} lists no students.", f"{path} 中没有学生。"))
-    return Roster(people.values(), table.attrs["header"])
+    return Roster(people.values(), table)
 
 
 def person_in(row: dict[str, str], number: int) -> Person:
@@ -168,10 +235,34 @@ def person_in(row: dict[str, str], number: int) -> Person:
     if row.get("student") and row.get("studentid") and not filled(NAME):  # "Student" is the name
         row["name"] = ids.pop(0)
     name = " ".join(filled(NAME)[:1] or filled(SURNAME)[:1] + filled(GIVEN_NAME)[:1])
-    late = any(map(LATE.search, filled(STATUS))) and bool(platform_id)
     if len(ids) > 1 and row.get("id") in ids[1:]:  # beside a student number, "id" counts the rows
         ids.remove(row["id"])
-    return Person(ids[0] if ids else platform_id, name, platform_id, ids[1:], late, number)
+    student = ids[0] if ids else platform_id
+    stand_in = student not in filled([*NUMBER, "id"])
+    return Person(student, name, platform_id, ids[1:], row=number, stand_in=stand_in)
+
+
+def participant(
+    headings: list[str], cells: list[str], number: int, layout: moodle.Worksheet
+) -> Person:
+    """A row of Moodle's worksheet, whose headings may be in any language."""
+    cells = [cell.strip() for cell in cells] + [""] * len(headings)
+    identity = {squeezed(heading): cells[i] for i, heading in enumerate(headings) if i}
+    name, *fields = [cells[i] for i in layout.identity] or [""]
+    address = next((text for text in fields if "@" in text), "")
+    person = person_in({"name": name, "email": address} | identity | {"moodleid": cells[0]}, number)
+    statuses = [cells[i] for i in layout.status]
+    return replace(
+        person,
+        aliases=[
+            *person.aliases,
+            *(text for text in fields if text not in person.aliases),
+            cells[0],
+        ],
+        late=any(map(moodle.is_late, statuses)),
+        draft=any(map(moodle.is_draft, statuses)),
+        groups=[cells[i] for i in layout.group if squeezed(cells[i])],
+    )
 
 
 def unusable(person: Person, earlier: Person | None) -> str:

@@ -32,6 +32,7 @@ def record_of(submission: Submission, batch: Path, course: Course) -> Result:
             "order": [str(attempt.sender.time or ""), attempt.sender.order],
             "others": [label for label in labels if label != attempt.upload.label][:20],
             "replaced": [],
+            "group": attempt.sender.group,
         },
         content=digest([{part: cell.get(part) for part in WRITTEN} for cell in cells]),
         problem=problem,

@@ -85,9 +85,15 @@ class Row:
         return bool(given and given["answer"] != self.computed(question).get("answer"))
 
     @property
+    def is_draft(self) -> bool:
+        """Moodle's download holds drafts too. They count only if the teacher says so."""
+        from_moodle = bool(self.result and self.result.attempt["platform"] == "moodle")
+        return from_moodle and self.person.draft and not self.course.drafts
+
+    @property
     def total(self) -> float | None:
         points = [self.points(question) for question in self.course.questions]
-        if None in points or not self.on_roster:
+        if None in points or not self.on_roster or self.is_draft:
             return None
         return round(sum(filter(None, points)), 6)
 
@@ -99,6 +105,8 @@ class Row:
             return "missing"
         if self.result.problem:
             return self.result.problem.kind
+        if self.is_draft:
+            return "draft"
         return "pending" if self.on_roster else "unknown"
 
     @property
@@ -125,7 +133,13 @@ class Row:
     def _about_the_attempt(self) -> Iterator[str]:
         result = self.result
         if not result:
-            if self.total is None:
+            if self.total is None and self.course.unnamed:
+                yield say(
+                    "Missing under this name. The work may be in a group's file, or in one that "
+                    "matches nobody.",
+                    "没有以这名学生的名义提交的文件。其作业可能在小组的文件或未能对上号的文件中。",
+                )
+            elif self.total is None:
                 yield say("Missing: nothing was handed in.", "未提交。")
             return
         file = result.attempt["file"]
@@ -134,6 +148,7 @@ class Row:
                 f"Unknown student: {file} matches nobody on the roster, so it has no total.",
                 f"{file} 与名单中的学生都对不上，因此没有总分。",
             )
+        yield from self._about_the_platform(result)
         if result.problem:
             yield f"{about_problem(*result.problem)} ({file})"
         if others := ", ".join(result.attempt["others"]):
@@ -144,6 +159,34 @@ class Row:
         if due := self.course.extensions.get(self.student, "")[:16].replace("T", " "):
             yield say(f"Has a deadline of their own: {due}.", f"单独的截止时间：{due}。")
         yield from self._about_the_run(result)
+
+    def _about_the_platform(self, result: Result) -> Iterator[str]:
+        platform, group = result.attempt["platform"], result.attempt.get("group")
+        if self.is_draft:
+            yield say(
+                "Draft: it was never submitted, so it has no total. --drafts counts drafts.",
+                "草稿：未正式提交，因此没有总分。加上 --drafts 可把草稿计入成绩。",
+            )
+        if group and platform == "canvas":
+            yield say(
+                f"The file is named for {group}. If that is a group, only this member gets the "
+                "mark here: check that Canvas gives it to the others.",
+                f"文件以 {group} 命名。如果这是小组，这里只给这名组员记分，"
+                "请核对 Canvas 是否把分数给了其他组员。",
+            )
+        elif group:
+            yield say(f"Group work: handed in by {group}.", f"小组作业：由 {group} 提交。")
+        if not self.on_roster and platform == "moodle" and not self.course.sheet:
+            yield say(
+                "Give Moodle's grading worksheet as --sheet: it names students and groups.",
+                "请用 --sheet 提供 Moodle 的评分工作表，其中有学生和小组的对应关系。",
+            )
+        if not self.on_roster and platform == "canvas" and self.student.startswith("anon_"):
+            yield say(
+                "An anonymous download names nobody. In Canvas, post the grades or turn off "
+                "anonymous grading, and download again.",
+                "匿名下载的文件无法对应到学生。请在 Canvas 中发布成绩或关闭匿名评分，再重新下载。",
+            )
 
     def _about_the_marks(self) -> Iterator[str]:
         for question, rivals in self.latest.items():
@@ -181,11 +224,14 @@ class Row:
                 f"学号不符：笔记本里填的是 {typed}，批改时用的是 {used} 的数据。",
             )
         if used and used != self.student:
-            yield say(
-                f"Graded with the numbers of {used}, the id typed in the notebook. "
-                "Give --sheet or --roster to have it checked.",
-                f"按笔记本里填写的学号 {used} 出数据批改。提供 --sheet 或 --roster 即可核对学号。",
+            check = say(
+                " Give --roster, with student numbers, to have it checked.",
+                "用 --roster 提供带学号的名单即可核对。",
             )
+            yield say(
+                f"Graded with the numbers of {used}, the id typed in the notebook.",
+                f"按笔记本里填写的学号 {used} 出数据批改。",
+            ) + ("" if result.attempt.get("group") else check)
         if not result.finished:
             yield say(
                 "The notebook used up its time; the questions it did not reach are left to you.",

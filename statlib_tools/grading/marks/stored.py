@@ -1,7 +1,7 @@
 """The records in a graded folder. A field added here needs a default, so that old ones load."""
 
 from dataclasses import dataclass, field
-from typing import Any, Self, TypedDict
+from typing import Any, NotRequired, Self, TypedDict
 
 from statlib_tools.grading.intake.roster import Person
 from statlib_tools.grading.messages import Outcome, Problem
@@ -22,6 +22,9 @@ class ExportedSheet:
     file: str  # the name of its copy in state/
     header: int  # the row of headings, from 1
     rows: list[Person]
+    worksheet: str | None = None  # of a workbook
+    overwrite: bool = False  # the teacher lets us replace the marks that it came with
+    reused: bool = False  # by a later run, so the platform may hold marks that it lacks
 
 
 class Standing(TypedDict):
@@ -59,8 +62,11 @@ class Course:
     column: str | None = None  # these three are the options of `grade`
     out_of: float | None = None
     due: str | None = None
+    drafts: bool = False  # whether Moodle's drafts count as handed in
     extensions: dict[str, str] = field(default_factory=dict)  # students' own deadlines
     strays: list[str] = field(default_factory=list)  # the last download's files that are nobody's
+    guessed: list[str] = field(default_factory=list)  # its folders that were taken for students
+    unnamed: bool = False  # a platform's file was a group's, or matched nobody
     removed: list[str] = field(default_factory=list)  # students whom the last run dropped
     moved: dict[str, str] = field(default_factory=dict)  # ids whose marks it handed to another id
     finished: str | None = None  # when the last run ended, if it did
@@ -88,6 +94,7 @@ class HandedIn(TypedDict):
     order: list[str | int]  # the platform's time and number: the greater came later
     others: list[str]  # the student's other notebooks
     replaced: list[str]  # the `content` of their earlier attempts
+    group: NotRequired[str]  # that handed it in
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -4,7 +4,7 @@ from statlib.course.marking.held import title
 from statlib.text import say
 from statlib_tools.grading.marks.gradebook import Gradebook
 from statlib_tools.grading.marks.stored import Change
-from statlib_tools.grading.reports import sheets
+from statlib_tools.grading.reports import sheets, upload
 
 
 def about_change(change: Change) -> str:
@@ -40,6 +40,15 @@ def notices(book: Gradebook) -> list[tuple[str, str]]:
                 "这是你改动过的副本。其中填写的分数不会计入成绩，请使用 statlib mark 评分。",
             ),
         ),
+        (
+            [", ".join(book.course.guessed)] if book.course.guessed else [],
+            say(
+                "These folders were taken for students, since most hold one notebook. "
+                "If one is not a student, move its notebooks out of it.",
+                "多数文件夹里只有一份笔记本，所以把这些文件夹名当作了学生。"
+                "如果某个文件夹不是学生，请把其中的笔记本移出来。",
+            ),
+        ),
         (book.course.strays, say("Not a notebook; left out.", "不是笔记本，未处理。")),
         (
             book.course.removed,
@@ -69,4 +78,4 @@ def notices(book: Gradebook) -> list[tuple[str, str]]:
         )
         found.insert(0, (old, unplaced))
     found += [(name, notice) for names, notice in others for name in names]
-    return found + (sheets.notices(book.course.sheet, book) if book.course.sheet else [])
+    return found + (upload.notices(book.course.sheet, book) if book.course.sheet else [])

@@ -42,6 +42,8 @@ class Leads:
 def leads(book: Gradebook, edition: int) -> Leads:
     marks = {s: row.result.marks for s, row in book.rows.items() if row.result and row.result.marks}
     rows = [book.rows[student] for student in sorted(marks)]
+    # A group's one file counts once.
+    rows = list({r.result and (r.result.batch, r.result.attempt["file"]): r for r in rows}.values())
     groups = same_notebooks(rows)
     group_of = {student: group[0] for group in groups for student in group}
 

@@ -7,7 +7,7 @@ from statlib._base.files import write_whole
 from statlib.text import say, speaking
 from statlib_tools.grading.marks.gradebook import Gradebook
 from statlib_tools.grading.marks.rows import Row
-from statlib_tools.grading.reports import pages, sheets
+from statlib_tools.grading.reports import pages, sheets, upload
 from statlib_tools.grading.runner.grader import digest
 
 WRITTEN = ("grades.csv", "grades.xlsx", "report.html", "feedback", "state", "teacher-marks.json")
@@ -58,4 +58,4 @@ def write_summaries(book: Gradebook) -> None:
     write_whole(book.store.folder / "report.html", pages.report(book).encode(errors="replace"))
     sheets.write_grades(book)
     if book.course.sheet:
-        sheets.fill_in(book.course.sheet, book)
+        upload.fill_in(book.course.sheet, book)

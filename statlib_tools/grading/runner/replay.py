@@ -3,6 +3,7 @@
 import ast
 import errno
 import re
+import time
 from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import replace
@@ -62,7 +63,7 @@ class Run:
         self.limits = template.settings.limits
         self.killed: dict[tuple[StepName, int], str] = {}  # by step and statement: why
         self.singly: set[StepName] = set()  # cells to run a statement at a time, to find which
-        self.finished = False
+        self.finished, self.started = False, time.monotonic()
         while not self.finished and len(self.killed) <= MOST_STOPS:
             self.steps: dict[StepName, Step] = {}
             self.errors: dict[StepName, dict[int, CellError]] = {}  # by step and statement
@@ -79,7 +80,8 @@ class Run:
                 break
             except Stopped as stopped:
                 step, _ = self.current
-                if self.current in self.killed:  # even leaving it out ends the child
+                # Even leaving it out ends the child, or there is no time to try.
+                if self.current in self.killed or self._past_the_clock:
                     break
                 if step == "":
                     raise OSError("A process to run the notebook in did not start.") from None
@@ -91,7 +93,12 @@ class Run:
 
     @property
     def _out_of_time(self) -> bool:
-        return self.child.meter.seconds > CELLS_OF_TIME * self.limits.seconds
+        used_up = self.child.meter.seconds > CELLS_OF_TIME * self.limits.seconds
+        return used_up or self._past_the_clock
+
+    @property
+    def _past_the_clock(self) -> bool:
+        return self.limits.clock is not None and time.monotonic() - self.started > self.limits.clock
 
     def _play(self) -> bool:
         self.current: tuple[StepName, int] = ("", 0)

@@ -19,6 +19,7 @@ class Limits:
     printed: int = 20_000  # characters kept of each cell's text
     outputs: int = 20 * MB  # of a whole notebook, figures included
     message: int = 32 * MB
+    clock: float | None = None  # seconds by the clock for one run of a notebook, replays included
 
 
 @dataclass(frozen=True)
