@@ -3,6 +3,7 @@
 import hashlib
 import json
 import re
+from contextlib import suppress
 from typing import Any, cast
 
 from statlib.course.solution.variants import MOST_KEPT, NOTED
@@ -30,8 +31,10 @@ def writable(data: Any) -> Any:
 
 def decoded(content: bytes) -> str:
     """An encoding is told from the lines that are not ASCII, so each string gets a line."""
-    if content.isascii() or b"\0" in content[:4000]:
+    if b"\0" in content[:4000]:
         return decode(content)[0]
+    with suppress(UnicodeError):  # as the format requires
+        return content.decode("utf-8-sig")
     # Nobody is there to ask, and a comment's encoding should not cost a student the run.
     _, encoding = decode(content.replace(b'"', b"\n"), rivals=())
     return decode(content, encoding)[0]

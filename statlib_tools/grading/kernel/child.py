@@ -1,7 +1,6 @@
 """A child's life: answer the grader's requests, one line of JSON each, until it hangs up."""
 
 import ast
-import gc
 import json
 import os
 import sys
@@ -23,34 +22,7 @@ from statlib_tools.grading.kernel.shell import (
     seed_everything,
 )
 from statlib_tools.grading.messages import CellError, Damage, Reply
-from statlib_tools.grading.sandbox.limits import Limits, Settings
-
-# Using a library once fills caches that importing it does not.
-WARM_UPS = {
-    "numpy": "import numpy as np; np.linalg.inv(np.random.default_rng(0).normal(size=(3, 3)))",
-    "scipy": "from scipy import stats; stats.ttest_1samp([1, 2, 4], 0); stats.t.ppf(0.9, 3)",
-    "pandas": "import pandas as pd; pd.DataFrame({'a': [1.5, 2], 'b': ['x', 'y']}).describe()",
-    "sympy": """import sympy, statlib.course.marking.symbolic
-u, b = sympy.symbols('u b', positive=True)
-sympy.simplify(sympy.integrate(u**2 * sympy.exp(-2 * u), (u, 0, b)))""",
-    "matplotlib": """import matplotlib.pyplot as plt
-plt.hist([1, 2, 2]); plt.plot([1, 2], label='a'); plt.scatter([1], [2])
-plt.xlabel('x'); plt.legend(); plt.show()""",
-    "statlib": "import statlib as sl; dir(sl); sl.ols([1, 2, 3, 4], [1, 3, 2, 6])",
-    "statsmodels": "import statsmodels.api, statsmodels.formula.api",
-    "sklearn": "import sklearn.linear_model, sklearn.model_selection, sklearn.metrics",
-    "ipywidgets": "import ipywidgets",
-}
-
-
-def warm_up(settings: Settings) -> Shell:
-    shell = Shell.start(settings.limits)
-    for library in ["numpy", *settings.libraries]:
-        shell.run(WARM_UPS[library])
-    # Otherwise each child's first collection touches, and so copies, every inherited page.
-    gc.freeze()
-    shell.reset()
-    return shell
+from statlib_tools.grading.sandbox.limits import Limits
 
 
 class Student:

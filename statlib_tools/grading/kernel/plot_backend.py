@@ -1,6 +1,7 @@
 """The children's Matplotlib backend: a figure is shown as a PNG, as it is in Jupyter."""
 
 import io
+from contextlib import ExitStack
 
 import matplotlib
 import numpy as np
@@ -25,7 +26,13 @@ MOST_PIXELS = 1400  # along the longer side
 def png(figure: Figure) -> bytes:
     figure.set_dpi(min(80, MOST_PIXELS / max(figure.get_size_inches())))
     canvas, file = FigureCanvasAgg(figure), io.BytesIO()
-    canvas.draw()
+    with ExitStack() as stack:
+        # Placing an axis's label means measuring all its ticks, even if the label is empty.
+        for axis in (axis for axes in figure.axes for axis in (axes.xaxis, axes.yaxis)):
+            if not axis.get_label_text():
+                stack.callback(setattr, axis, "_autolabelpos", getattr(axis, "_autolabelpos", True))
+                axis._autolabelpos = False  # type: ignore[union-attr]
+        canvas.draw()
     pixels = np.asarray(canvas.buffer_rgba())
     edges = np.concatenate([pixels[0], pixels[-1], pixels[:, 0], pixels[:, -1]])
     if (edges == edges[0]).all():

@@ -206,6 +206,11 @@ class Shell(InteractiveShell):
                 return raw_cell
         return super().transform_cell(raw_cell)
 
+    def should_run_async(self, raw_cell: str, **options: Any) -> bool:
+        """Finding out means compiling the cell."""
+        may = "await" in raw_cell or "async" in raw_cell
+        return may and super().should_run_async(raw_cell, **options)
+
     def keep_text(self, text: str) -> None:
         if self.room_for_text <= 0:
             return

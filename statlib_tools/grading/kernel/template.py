@@ -56,8 +56,9 @@ def obstacle(level: str, settings: Settings, folder: Path, files: Path) -> str:
 def serve(control: socket.socket, confinement: Confinement, settings: Settings) -> NoReturn:
     gc.disable()  # importing makes little garbage, and searching for it takes a tenth of the time
     from statlib_tools.grading.kernel import child
+    from statlib_tools.grading.kernel.warm_up import warm_up
 
-    scratch, shell = Path.cwd(), child.warm_up(settings)
+    scratch, shell = Path.cwd(), warm_up(settings)
     gc.enable()
     children: set[int] = set()
     while True:

@@ -32,6 +32,7 @@ sub sup small h3 h4 h5 dl dt dd""".split()
 }
 TEX_IN_HTML = re.compile(r"\\\(([^<>]{1,2000}?)\\\)|\\\[([^<>]{1,2000}?)\\\]")
 TIMES = re.compile(r"(?<=[\w)\]])\*+(?=[\w(\[])", re.ASCII)
+STRING_GOES_ON = re.compile(r"'''|\"\"\"|\\\n")
 ANSI = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
 
 _tex = LatexToMathML(allow_unreliable_rendering=True)
@@ -109,12 +110,16 @@ def plain(text: str) -> Markup:
 
 def code(source: str) -> Markup:
     source = re.sub(r"""(\.unseal\(")[^"]{80,}""", r"\1…", source)
-    return _code(source) if len(source) <= MOST_FORMATTED else plain(source)
+    if len(source) > MOST_FORMATTED:
+        return plain(source)
+    # Most lines are the same for the whole class. Only a string can carry over to the next.
+    pieces = [source] if STRING_GOES_ON.search(source) else source.split("\n")
+    return Markup("<pre>{}</pre>").format(Markup("\n".join(map(_coloured, pieces)).strip("\n")))
 
 
-@lru_cache(maxsize=512)
-def _code(source: str) -> Markup:
-    return Markup(f"<pre>{highlight(source, _lexer, _formatter).rstrip()}</pre>")
+@lru_cache(maxsize=4096)
+def _coloured(source: str) -> str:
+    return highlight(source, _lexer, _formatter).rstrip()
 
 
 def message(text: str) -> Markup:

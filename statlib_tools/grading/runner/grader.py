@@ -47,6 +47,7 @@ LIBRARIES = {
     "|from statlib import",
     "statsmodels": r"\bimport statsmodels|from statsmodels",
     "sklearn": r"from sklearn\b",
+    "seaborn": r"\bseaborn\b",
     "ipywidgets": r"\bipywidgets\b|\bexplore\(",
 }
 

@@ -7,6 +7,8 @@ import resource
 import shutil
 import socket
 import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import landlockpy
@@ -48,6 +50,9 @@ class Confinement:
         self.hidden = hidden_within(self.readable, map(Path, settings.hidden))
         self.allowed = [part for root in self.readable for part in around(root, self.hidden)]
         self.filter = self._system_calls()
+        if self.landlock >= GUARDS_TRUNCATION:
+            with self._rules([]):  # the first takes longest, so let no child be the first
+                pass
 
     def fork(self) -> int:
         return namespaces.fork_alone() if self.level == NAMESPACES else os.fork()
@@ -72,7 +77,8 @@ class Confinement:
         resource.setrlimit(resource.RLIMIT_FSIZE, (self.limits.disk, self.limits.disk))
         tempfile.tempdir = os.environ["TMPDIR"] = os.environ["HOME"] = str(Path.cwd())
         if self.landlock >= GUARDS_TRUNCATION:
-            self._restrict_files(writable)
+            with self._rules(writable) as rules:
+                rules.restrict()
         namespaces.drop_capabilities()
         self.filter.load()
 
@@ -85,7 +91,8 @@ class Confinement:
         # If memory runs out, the kernel should end a student's process before any other.
         Path("/proc/self/oom_score_adj").write_text("1000", encoding="ascii")
 
-    def _restrict_files(self, writable: list[Path]) -> None:
+    @contextmanager
+    def _rules(self, writable: list[Path]) -> Iterator[landlockpy.Ruleset]:
         read = AccessFS.READ_FILE | AccessFS.EXECUTE
         with landlockpy.Ruleset(scoped=Scope.SIGNAL | Scope.ABSTRACT_UNIX_SOCKET) as rules:
             for path in [*self.allowed, Path("/proc")]:
@@ -96,7 +103,7 @@ class Confinement:
             rules.allow_path(os.devnull, read | AccessFS.WRITE_FILE | AccessFS.TRUNCATE)
             for path in writable:
                 rules.allow_path(path, rules.handled_fs)
-            rules.restrict()
+            yield rules
 
     def _system_calls(self) -> pyseccomp.SyscallFilter:
         calls = pyseccomp.SyscallFilter(pyseccomp.ALLOW)

@@ -4,6 +4,7 @@ A wrapper such as bubblewrap can only start a new program, and a child must stay
 warm template, so these are the system calls themselves.
 """
 
+# ruff: noqa: PTH103  (this runs for every notebook, and pathlib would double its cost)
 import ctypes
 import os
 from pathlib import Path
@@ -54,22 +55,22 @@ def fork_alone() -> int:
 def build_root(root: Path, readable: list[Path], hidden: list[Path], size: int, files: int) -> None:
     """Mount at `root` a file system in memory that shows `readable`, read-only, and no more."""
 
-    def inside(path: Path) -> Path:
-        return root / path.relative_to("/")
+    def inside(path: Path) -> str:
+        return f"{root}{path}"
 
     call("unshare", NEW_MOUNTS | NEW_NETWORK | NEW_IPC)
     call("mount", None, "/", None, RECURSIVE | PRIVATE, None)
     call("mount", "tmpfs", root, "tmpfs", NO_SUID | NO_DEVICES, f"size={size},nr_inodes={files}")
     for folder in [*WRITABLE, Path("/proc")]:
-        inside(folder).mkdir(parents=True)
+        os.makedirs(inside(folder))
     read_only = (ctypes.c_uint64 * 4)(READ_ONLY | NO_SUID, 0, 0, 0)
     for path in [*readable, Path(os.devnull)]:
         target = inside(path)
         if path.is_dir():
-            target.mkdir(parents=True)
+            os.makedirs(target)
         else:
-            target.parent.mkdir(parents=True, exist_ok=True)
-            target.touch()
+            os.makedirs(inside(path.parent), exist_ok=True)
+            os.close(os.open(target, os.O_CREAT))
         call("mount", path, target, None, BIND | RECURSIVE, None)
         call("syscall", MOUNT_SETATTR, AT_CWD, target, AT_RECURSIVE, read_only, 32)
     for path in hidden:
