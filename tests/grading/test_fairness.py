@@ -51,6 +51,10 @@ COSTS_ONE_CELL = {
         "held = []\nfor _ in range(10**5): held.append(np.empty(10**4))",
         "memory limit",
     ),
+    "fills-memory-to-the-last-byte": (
+        "held, size = None, 400\nwhile True: held = (held, bytes(size))",
+        "memory limit",
+    ),
     "opens-files": (
         "held = [0] * 999\nfor i in range(999): held[i] = open('air.csv')",
         "too many files",
@@ -121,6 +125,7 @@ COSTS_NOTHING = {
 OTHERS = {
     "answer-deleted": (notebook(SETUP, *CELLS[2:]), FULL - 1),
     "function-loops": (work(centre="def centre(v):\n    while True: pass"), FULL - 8),
+    "function-lacks-library": (work(centre="def centre(v):\n    import nosuchlibrary"), None),
     "function-exits": (work(centre="def centre(v):\n    import os; os._exit(0)"), FULL - 8),
     "one-slip": (work(sd="sd = x.std()"), FULL - 2),
     "two-slips": (work(sd="sd = x.std()", se="se = sd / 30"), FULL - 2 - 4),
@@ -212,6 +217,7 @@ def test_a_cell_that_corrupts_the_protocol_is_the_one_stopped(graded, student):
 def test_feedback_has_the_outputs_but_not_a_flood(graded):
     assert "from the shell" in graded.printed_by("magics")
     assert len(graded.page("flood")) < 50_000
+    assert "Not answered" not in graded.feedback("function-loops")
     assert "given your earlier value of sd" in graded.feedback("one-slip")
 
 

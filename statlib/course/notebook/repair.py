@@ -3,13 +3,18 @@
 import re
 from collections.abc import Iterator
 
+from statlib.course.notebook.cells import statements
+
 # What is not code: a comment, a line for IPython or the shell, a string. The curly quotes of
-# a Chinese keyboard pair up in any way, also with straight ones.
+# a Chinese keyboard pair up in any way, also with straight ones. A string that is never closed
+# runs to its line's end or, with three quotes, to the cell's.
 NOT_CODE = re.compile(
     r"""(?P<remark>[#＃].*|^[ \t]*(?:!|%(?!time)[A-Za-z]).*)
-    |\"\"\"(?:\\[\s\S]|[^\\])*?\"\"\" | '''(?:\\[\s\S]|[^\\])*?'''
+    |\"\"\"(?:\\[\s\S]|[^\\])*?(?:\"\"\"|\\?\Z) | '''(?:\\[\s\S]|[^\\])*?(?:'''|\\?\Z)
     |"(?:\\[\s\S]|[^\\"\n])*+" | '(?:\\[\s\S]|[^\\'\n])*+'
-    |["“”＂](?P<double>[^"“”＂\n]*+)["“”＂] | ['‘’＇](?P<single>[^'‘’＇\n]*+)['‘’＇]""",
+    |(?:[“”＂]|"(?!.*"))(?P<double>[^"“”＂\n]*+)["“”＂]
+    |(?:[‘’＇]|'(?!.*'))(?P<single>[^'‘’＇\n]*+)['‘’＇]
+    |["'].*""",
     re.MULTILINE | re.VERBOSE,
 )
 TO_ASCII = {wide: chr(wide - 0xFEE0) for wide in range(0xFF01, 0xFF5F)} | str.maketrans(
@@ -25,7 +30,8 @@ def plain_punctuation(source: str) -> str:
     >>> plain_punctuation("print（“均值：”，−１）  # 好！")
     'print("均值：",-1)  # 好！'
     """
-    if source.isascii() or re.match(r"\s*%%(?!time|capture)", source):  # such as a file's text
+    not_python = re.match(r"\s*%%(?!time|capture)", source)  # such as a file's text
+    if source.isascii() or not_python or statements(source):
         return source
     parts, end = [], 0
     for found in NOT_CODE.finditer(source):

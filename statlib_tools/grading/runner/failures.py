@@ -3,6 +3,7 @@
 from dataclasses import asdict
 from typing import NamedTuple, cast
 
+from statlib.course.answers.records import Answer
 from statlib.course.marking.held import held
 from statlib.text import say, speaking
 from statlib_tools.grading.messages import Cell, CellError, ComputedMark
@@ -11,7 +12,7 @@ from statlib_tools.grading.wording import about_error
 
 
 class Failure(NamedTuple):
-    cell: int  # among the code cells, from 1
+    cell: int | None  # among the code cells, from 1; None if it was in trying the answer out
     error: CellError
     doubt: str  # the cause for which it may not be the student's error; empty if it is theirs
 
@@ -33,6 +34,16 @@ def doubt(cell: Cell, errors: list[CellError], position: int) -> str:
     return "not-here" if "lacking" in error else ""
 
 
+def in_calling(answer: Answer) -> list[Failure]:
+    """A function that lacked a library or a file when it was tried out."""
+    outputs = answer.get("outputs")
+    for output in outputs if isinstance(outputs, list) else []:
+        kind, _, text = str(isinstance(output, dict) and output.get("message")).partition(": ")
+        if kind in ("ModuleNotFoundError", "ImportError", "FileNotFoundError"):
+            return [Failure(None, {"type": kind, "text": text[:300]}, "not-here")]
+    return []
+
+
 def weighed(
     mark: ComputedMark, failures: list[Failure], stale: bool, limits: Limits, spoken: str
 ) -> ComputedMark:
@@ -43,6 +54,8 @@ def weighed(
 
     def where() -> str:
         error = about_error(failure.error, limits)
+        if failure.cell is None:
+            return error
         return say(f"code cell {failure.cell}, {error}", f"第 {failure.cell} 个代码单元格，{error}")
 
     with speaking(spoken):

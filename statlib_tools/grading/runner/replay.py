@@ -10,14 +10,14 @@ from dataclasses import replace
 from itertools import islice
 from typing import Any, cast
 
-from statlib.course.answers.records import Answer, Page, Request
+from statlib.course.answers.records import BLANK, Answer, Page, Request
 from statlib.course.answers.traces import lacks_value
 from statlib.course.notebook.cells import asked_in, statements
 from statlib.course.notebook.dataflow import names_bound
 from statlib.course.notebook.repair import plain_punctuation
 from statlib_tools.grading.messages import Cell, CellError, Damage, Marks, Step, StepName, Task
 from statlib_tools.grading.notebooks import MOST_TEXT, writable
-from statlib_tools.grading.runner.failures import Failure, doubt, weighed
+from statlib_tools.grading.runner.failures import Failure, doubt, in_calling, weighed
 from statlib_tools.grading.sandbox.processes import Stopped, Template
 
 MOST_STOPS = 10  # statements of one notebook that may be stopped before the teacher is asked
@@ -223,6 +223,8 @@ class Run:
         for name, given in marks.items():
             damage = self.damage.get(name) or Damage(places=[], stale=False)
             failures = [found for place in damage["places"] if (found := self._failure(*place))]
+            failures += in_calling(self.answers.get(name, BLANK))
+            failures += [Failure(None, error, "") for error in self.errors.get(name, {}).values()]
             marks[name] = weighed(given, failures, damage["stale"], self.limits, self.task.language)
         return marks
 
