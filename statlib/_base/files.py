@@ -1,7 +1,6 @@
 """Writing a file so that no reader ever sees half of it."""
 
 import os
-import tempfile
 from pathlib import Path
 
 
@@ -11,11 +10,13 @@ def write_whole(path: Path, content: bytes, *, durable: bool = False) -> None:
     A `durable` file reaches the disk before it replaces the old one, so it outlasts a power cut.
     """
     path.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=path.parent, prefix=".") as scratch:
-        draft = Path(scratch, path.name)
-        with draft.open("wb") as file:
+    draft = path.with_name(f".{os.urandom(8).hex()}.draft")  # tempfile's would be private
+    try:
+        with draft.open("xb") as file:
             file.write(content)
             if durable:
                 file.flush()
                 os.fsync(file.fileno())
         draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)

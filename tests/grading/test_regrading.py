@@ -112,6 +112,7 @@ def test_what_cannot_be_right_is_refused_and_changes_nothing(once, tmp_path):
     good = marks.read_bytes()
     for content, cause in [
         (good[:-9], "damaged"),
+        (good.replace(b'"points": 1.0', b'"points": 9'), "damaged"),
         (json.dumps({"format": 2, "history": [{}]}).encode(), "damaged"),
         (json.dumps({"format": 3}).encode(), "format 3"),
     ]:

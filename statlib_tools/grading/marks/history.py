@@ -44,6 +44,13 @@ def entry(student: str, question: str, mark: Mark, by: str, replaces: Iterable[E
     )
 
 
+def is_sound(found: Entry) -> bool:
+    """Whether a stored entry is whole, and its mark a possible one."""
+    return (
+        found.keys() >= Entry.__required_keys__ and 0 <= (found["points"] or 0) <= found["out_of"]
+    )
+
+
 def from_format_1(marks: Mapping[str, Mapping[str, Any]]) -> list[Entry]:
     """Format 1 kept the last mark alone, and no name. Every copy of a file gives the same ids."""
     return [

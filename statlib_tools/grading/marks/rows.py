@@ -51,7 +51,7 @@ class Row:
         return self._rescaled(question, given["points"], given["out_of"]) if given else None
 
     def points(self, question: str) -> float | None:
-        if (given := self.given_points(question)) is not None:
+        if question in self.given and (given := self.given_points(question)) is not None:
             return given
         mark = self.computed(question)
         return self._rescaled(question, mark.get("points"), mark.get("out_of"))

@@ -13,7 +13,7 @@ from filelock import FileLock, Timeout
 
 from statlib._base.files import write_whole
 from statlib.text import say
-from statlib_tools.grading.marks.history import Entry, from_format_1
+from statlib_tools.grading.marks.history import Entry, from_format_1, is_sound
 from statlib_tools.grading.marks.stored import Course, Result
 
 FORMAT, MARKS_FORMAT = 1, 2
@@ -44,7 +44,7 @@ def stamp(path: Path) -> Stamp:
 def read(path: Path, newest: int = FORMAT) -> Any:
     try:
         stored = json.loads(path.read_bytes())
-        version = stored.pop("format")
+        version = int(stored.pop("format"))
     except FileNotFoundError:
         return None
     except (ValueError, KeyError, TypeError, AttributeError):
@@ -167,7 +167,7 @@ class Store:
             return []
         try:
             history = from_format_1(stored["marks"]) if "marks" in stored else stored["history"]
-            if all(entry.keys() >= Entry.__required_keys__ for entry in history):
+            if all(map(is_sound, history)):
                 return history
         except (KeyError, TypeError, AttributeError):
             pass
