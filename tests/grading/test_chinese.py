@@ -29,9 +29,10 @@ def test_grading_and_marking(tmp_path):
         try:
             assert "保存" in fetch(server.url).read().decode()
             mark = {"student": "bo", "question": "sd", "points": "1", "comment": "", "answer": ""}
-            fetch(server.url + "mark", json.dumps(mark).encode())
+            fetch(server.url + "mark", json.dumps([mark | {"version": ""}]).encode())
+            mark |= {"points": "9", "version": server.book.rows["bo"].version("sd")}
             with pytest.raises(HTTPError) as refusal:
-                fetch(server.url + "mark", json.dumps(mark | {"points": "9"}).encode())
+                fetch(server.url + "mark", json.dumps([mark]).encode())
         finally:
             server.shutdown()
     assert "分数须在" in json.load(refusal.value)["error"]
