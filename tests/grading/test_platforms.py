@@ -130,6 +130,25 @@ def test_anonymous_marking_in_moodle(tmp_path):
     assert chosen(tmp_path, download, people) == {"s1@example.org": "x"}
 
 
+def test_a_worksheet_to_which_the_teacher_has_added_student_numbers(tmp_path):
+    lines = zip(["学号", "0042", "0043", "0044"], worksheet("zh_tw")[1:].splitlines(), strict=True)
+    path = save(tmp_path / "s.csv", "".join(f"{number},{line}\n" for number, line in lines))
+    last = read_roster(path).people[-1]
+    assert (last.student, last.platform_id, last.draft, last.stand_in) == (
+        "0044",
+        "13",
+        True,
+        False,
+    )
+    assert column_in(path).index == 5
+
+
+def test_a_teachers_own_sheet_is_not_taken_for_a_worksheet(tmp_path):
+    rows = "统计2301,0042,甲,80,3,\n统计2302,0043,乙,90,3,\n"
+    column = column_in(save(tmp_path / "s.csv", "班级,学号,姓名,期中,学分,备注\n" + rows))
+    assert (column.index, column.platform) == (6, "")
+
+
 def test_a_worksheet_never_gets_a_new_column(tmp_path):
     with pytest.raises(ValueError, match="on a scale"):
         column_in(save(tmp_path / "s.csv", worksheet("de", most="gut\nschlecht")))
@@ -301,7 +320,7 @@ def test_the_headings_are_found_under_any_title(tmp_path, content):
     [
         (workbook(first=CLASS, second=CLASS), "first, second. Hide all but one"),
         ("student,name\n1,Иван Петров\n2,Мария Иванова\n".encode("cp1251"), "CSV UTF-8.$"),
-        (b"", 'headed "student"'),
+        (b"", "is empty"),
     ],
     ids=range(3),
 )

@@ -24,6 +24,7 @@ LEAST_COLUMNS = 6
 class Worksheet:
     """Where its columns are, from 0."""
 
+    participant: int
     grade: int | None  # None if no maximum or scale stands beside it
     modified: int | None  # the time of the last grade
     identity: list[int]  # the name first; none if marking is anonymous
@@ -31,14 +32,22 @@ class Worksheet:
     group: list[int]  # likewise
 
 
-def worksheet(titles: list[str], body: list[list[str]], certain: bool) -> Worksheet | None:
-    """The layout, if these students' rows are a worksheet's. With `certain`, a heading says so."""
+def is_participant(cell: str) -> bool:
+    return bool(PARTICIPANT.fullmatch(cell.strip()))
+
+
+def worksheet(
+    titles: list[str], rows: list[list[str]], first: int, named: bool
+) -> Worksheet | None:
+    """The layout, if column `first` holds the participants. With `named`, its heading says so."""
+    # Notes and averages that a teacher has added do not end in a number.
+    body = [row for row in rows if "".join(row[first : first + 1]).strip()[-1:].isdigit()]
+    body = [row for row in body if any(row[:first] + row[first + 1 :])]
+    participants = [PARTICIPANT.fullmatch(row[first].strip()) for row in body]
+    words = {found and found[1] for found in participants}
+    if len(words) != 1 or None in words or len({row[first] for row in body}) <= len(body) // 2:
+        return None
     columns = [["".join(row[i : i + 1]).strip() for row in body] for i in range(len(titles))]
-    if not body:
-        return None
-    participants = [PARTICIPANT.fullmatch(cell) for cell in columns[0]]
-    if not all(participants) or len({found[1] for found in participants if found}) > 1:
-        return None
 
     def is_limit(i: int) -> bool:
         """The same maximum or scale in every row, after grades and before something else."""
@@ -48,21 +57,23 @@ def worksheet(titles: list[str], body: list[list[str]], certain: bool) -> Worksh
         return len(set(columns[i])) == 1 and bool(is_maximum or is_scale)
 
     dates = [i for i, column in enumerate(columns) if all(map(DATE.fullmatch, column))]
-    limits = [i for i in range(3, len(titles)) if is_limit(i)]
-    if not certain and not (limits and len(titles) >= LEAST_COLUMNS):
+    limits = [i for i in range(first + 3, len(titles)) if is_limit(i)]
+    signs = bool(limits) + bool(dates) + any(title in STATUS for title in titles)
+    if not named and (signs < 2 or len(titles) < LEAST_COLUMNS):
         return None
     # Text after the dates is the students' or the teacher's, and may look like anything.
     limits = [i for i in limits if i < max(dates, default=len(titles))] or limits
     grade = limits[-1] - 1 if limits else None
-    before = range(1, grade or len(titles))
-    modified = max((i for i in dates if i > (grade or 0)), default=None)
-    if status := [i for i in before if titles[i] in STATUS][:1]:
-        identity = list(range(1, status[0]))
-        return Worksheet(grade, modified, identity, status, list(before[status[0] :]))
-    addresses = [i for i in before if any("@" in cell for cell in columns[i])]
-    identity = list(range(1, max(addresses, default=min(len(before) - 1, 1)) + 1))
-    rest = list(before[len(identity) :])
-    return Worksheet(grade, modified, identity, rest, rest)
+    modified = max((i for i in dates if grade and i > grade), default=None)
+    between = range(first + 1, grade or len(titles))
+    if status := [i for i, title in enumerate(titles) if title in STATUS][:1]:
+        last = status[0] - 1
+    else:
+        addresses = [i for i in between if any("@" in cell for cell in columns[i])]
+        last = max(addresses, default=first + (len(between) > 1))
+    identity, rest = [i for i in between if i <= last], [i for i in between if i > last]
+    groups = [i for i in rest if i not in status]
+    return Worksheet(first, grade, modified, identity, status or rest, groups)
 
 
 def is_late(status: str) -> bool:

@@ -168,22 +168,25 @@ def known_headings(row: list[str]) -> set[int]:
 
 def worksheet_of(headings: list[str], body: list[list[str]]) -> moodle.Worksheet | None:
     titles = [squeezed(heading) for heading in headings]
-    if not titles or titles[0] in NUMBER + LOGIN + NAME:
-        return None
-    return moodle.worksheet(titles, body, certain=titles[0] in PLATFORM_ID)
+    layouts = (
+        moodle.worksheet(titles, body, i, named=title in PLATFORM_ID)
+        for i, title in enumerate(titles)
+        if title not in NUMBER + LOGIN + NAME
+    )
+    return next(filter(None, layouts), None)
 
 
 def people_in(path: Path, table: Table) -> Iterator[Person]:
     from statlib.datasets import read_table
 
-    headings = table.rows[table.header - 1] if table.header else []
-    body = {
-        n: row
-        for n, row in enumerate(table.rows[table.header :], table.header + 1)
-        if any(row[1:]) and row[0].strip()[-1:].isdigit()  # not a note or an average
-    }
-    if layout := worksheet_of(headings, list(body.values())):
-        yield from (participant(headings, row, n, layout) for n, row in body.items())
+    if not table.header:
+        raise ValueError(say(f"{path} is empty.", f"{path} 是空的。"))
+    headings, body = table.rows[table.header - 1], table.rows[table.header :]
+    if layout := worksheet_of(headings, body):
+        for number, texts in enumerate(body, table.header + 1):
+            texts = [text.strip() for text in texts] + [""] * len(headings)
+            if moodle.is_participant(texts[layout.participant]) and sum(map(bool, texts)) > 1:
+                yield participant(headings, texts, number, layout)
         return
     if not known_headings(headings):
         found = ", ".join(headings)
@@ -246,18 +249,20 @@ def participant(
     headings: list[str], cells: list[str], number: int, layout: moodle.Worksheet
 ) -> Person:
     """A row of Moodle's worksheet, whose headings may be in any language."""
-    cells = [cell.strip() for cell in cells] + [""] * len(headings)
-    identity = {squeezed(heading): cells[i] for i, heading in enumerate(headings) if i}
+    own = cells[layout.participant]
+    identity = {
+        squeezed(heading): cells[i] for i, heading in enumerate(headings) if cells[i] != own
+    }
     name, *fields = [cells[i] for i in layout.identity] or [""]
     address = next((text for text in fields if "@" in text), "")
-    person = person_in({"name": name, "email": address} | identity | {"moodleid": cells[0]}, number)
+    person = person_in({"name": name, "email": address} | identity | {"moodleid": own}, number)
     statuses = [cells[i] for i in layout.status]
     return replace(
         person,
         aliases=[
             *person.aliases,
             *(text for text in fields if text not in person.aliases),
-            cells[0],
+            own,
         ],
         late=any(map(moodle.is_late, statuses)),
         draft=any(map(moodle.is_draft, statuses)),

@@ -80,7 +80,7 @@ def grade_column(rows: list[list[str]], sheet: ExportedSheet, course: Course) ->
     bracket = re.search(r"\[[^\]\d]*(\d[\d.,]*)[^\]]*\]\s*(\|\d+)?$", headings[index])
     stated = [re.sub(r"(,(?=\d{3}\b)|\.(?=000\b))", "", bracket[1])] if bracket else []
     for row in rows[sheet.header : sheet.header + 3]:
-        if platform == "canvas" and squeezed("".join(row[:1])) == "pointspossible":
+        if platform == "canvas" and "pointspossible" in map(squeezed, row):
             stated += row[index : index + 1]
         stated += [cell for title, cell in zip(titles, row, strict=False) if title in MOST]
     most = next(filter(amount, stated), "")
