@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from statlib.course.answers.records import Key
+from statlib.course.answers.values import describe
 from statlib.course.handout.digits import quoted, secret_numbers, typed_in
 from statlib.course.handout.markup import hidden_by, marked_up
 from statlib.course.handout.passages import Passage, meant_lines, passages
@@ -75,6 +76,8 @@ def solution_texts(steps: Sequence[Step], keys: Mapping[str, Key]) -> dict[str, 
         if fenced and _computes(last) and name in keys and keys[name]["kind"] != "figure":
             texts[squeezed(ast.unparse(last))] = name
     for name, key in keys.items():
+        if key["kind"] == "expression" and len(formula := squeezed(describe(key["expected"]))) > 12:
+            texts[formula] = name
         for text in [key["expected"].get("value"), *(m["message"] for m in key["mistakes"])]:
             if isinstance(text, str) and len(text.encode()) > 24 and text not in key["choices"]:
                 texts[squeezed(text)] = name
@@ -179,32 +182,50 @@ class _Search:
     def _quoted_code(self) -> Iterator[Leak]:
         """The solution's own text, and code about an answer that has only been commented out."""
         texts = solution_texts(self.steps, self.keys)
+        ends = {re.sub(r"^(return|[\w,]+=)", "", text): name for text, name in texts.items()}
+        formulas = {formula: name for formula, name in ends.items() if len(formula) > 9}
         for line in self.lines:
             text = squeezed(line.text)
             names = [name for secret, name in texts.items() if secret in text]
             if line.kind == "comment":
                 names += self._commented_out(line.text.lstrip("# \t"))
-                names += [n for secret, n in texts.items() if secret.endswith(f"={text[1:]}")]
+                names += self._jotted(line)
+            if line.kind in ("code", "comment"):  # a prompt or a hint may well give a formula
+                names += [name for formula, name in formulas.items() if formula in text]
             if line.kind != "prose" and re.search(r"\.question\(.*=|\bmistakes=", text):
                 yield Leak(line.cell, line.line, say("this is a mark scheme.", "这是评分方法。"))
             for name in names:
                 why = say(f"this quotes the solution of {name}.", f"这里写出了 {name} 的解答。")
                 yield Leak(line.cell, line.line, why)
 
+    def _jotted(self, comment: Passage) -> Iterator[str]:
+        """A choice or a count has few digits or none, but a note of it stands below its block."""
+        for name, step in answering(self.steps).items():
+            below = comment.cell == self.places[step.cell] and comment.line > step.node.lineno
+            if below and name in self.keys:
+                answer = re.escape(describe(self.keys[name]["expected"]))
+                note = rf"#\W*{answer} is\b|(#|[:=>]|\bis|\bbe|是|选)[\s\"']*{answer}\W*$"
+                if re.search(note, comment.text, re.I):
+                    yield name
+
     def _commented_out(self, comment: str) -> Iterator[str]:
         for node in statements(comment):
-            if isinstance(node, ast.Assign) and not re.search(r"\.\.\.|=\s*\w+$", comment):
+            if isinstance(node, ast.Assign) and not re.search(
+                r"\.\.\.|=\s*(?!True|False)[^\W\d]\w*$", comment
+            ):
                 yield from names_bound(node) & set(self.keys)
             elif isinstance(node, ast.Assert):
                 yield from _values_read(node) & set(self.keys)
 
     def _quoted_numbers(self) -> Iterator[Leak]:
         """The nearer a number is to its question, the fewer digits rule out a coincidence."""
+        in_use = needed(self.steps)
         data = {
             abs(entry.value)
             for step in self.steps
             for node in _public_nodes(step.node, step)
-            if isinstance(node, ast.List | ast.Tuple) and len(node.elts) > 3 and step.sets
+            if isinstance(node, ast.List | ast.Tuple) and len(node.elts) > 3
+            if step.sets & in_use
             for entry in ast.walk(node)
             if isinstance(entry, ast.Constant) and isinstance(entry.value, int | float)
         }
@@ -225,7 +246,8 @@ class _Search:
 
     def _digits_needed(self, name: str, line: Passage) -> int:
         own = self.asked.get(name, 0)
-        if line.kind in ("comment", "hint") and line.cell == own:
+        stated = re.search(rf"\b{name}\b\W{{0,3}}(is|≈|should be|约|是|为)\D{{0,10}}\d", line.text)
+        if stated or line.kind in ("comment", "hint") and line.cell == own:
             return 2
         between = [cell for cell in self.asked.values() if min(own, line.cell) < cell]
         near = not any(cell <= max(own, line.cell) and cell != own for cell in between)
@@ -247,6 +269,10 @@ def _is_test(node: ast.AST) -> bool:
             return False  # that it is a probability
         case ast.Assert(ast.Compare(_, [ast.IsNot()])):
             return False  # that it is filled in
+        case ast.Compare(_, _, [ast.Constant(value)]) if value is None or value is ...:
+            return False
+        case ast.Compare(ast.Call(args=[ast.BinOp(op=ast.Sub())]) as distance):
+            return called_name(distance) == "abs"
         case ast.Assert() | ast.Compare(_, [ast.Eq() | ast.NotEq()]):
             return True
     return isinstance(node, ast.Call) and bool(COMPARISON.search(called_name(node)))

@@ -8,9 +8,9 @@ from statlib.course.handout.passages import Passage
 
 _SECRET = (
     r"(?:(?:model|sample|correct|worked|expected|suggested)\s)?(?:solutions?|answers?|ans)"
-    r"|answer\skey|mark(?:ing)?\s(?:scheme|guide)|(?:grading\s)?rubric|grading\snotes?"
+    r"|answer\skey|mark(?:ing)?\s(?:scheme|guide)|rubric|(?:mark|grad)ing(?:\s(?:notes?|rubric))?"
     r"|(?:note\s(?:to|for)\s|for\s)?(?:the\s)?(?:graders?|markers?|TAs?|instructors?)(?:\snotes?)?"
-    r"|(?:参考|标准|正确)?(?:解答|答案)|评分(?:标准|细则|要点)|[答解]"
+    r"|(?:参考|标准|正确)?(?:解答|答案)|评分(?:标准|细则|要点)?|[答解]"
 )
 _FENCED = rf"{_SECRET}|(?:hidden\s)?tests?|question|prompt|隐藏测试"
 # These are matched against a whole line, without its punctuation.
@@ -25,16 +25,18 @@ DIRECTIVE = re.compile(
     r"^\W*#\W*(?:(?:BEGIN|END) (?:TESTS?|QUESTION|PROMPT)\b|(?:TEST|IGNORE|HIDDEN)\W*$"
     r"|(?:HASHED )?AUTOTEST\b|ASSIGNMENT CONFIG)|^\s*## Test ##|^BEGIN (?:QUESTION|ASSIGNMENT)$"
     r"|#\s*(?:SEED|HIDDEN)\s*$|\.unseal\("
-    r"|(?i:<\w[^>]*(?:display\s*:\s*none|visibility\s*:\s*hidden|\shidden[\s>=])"
+    r"|(?i:<\w[^>]*(?:display\s*:\s*none|visibility\s*:\s*hidden|\shidden[\s>=]|color\W+white)"
     rf"|<summary>.*\b(?:{_SECRET})\b|^\s*[`:]{{3,}}\{{(?:solution|\w+\}}\s*(?:{_SECRET})\b))"
 )
 LABEL = re.compile(
     rf"[\W_]*?(?:{_SECRET})(?:\s?(?:to|for)?\s?\(?\w?\d\w?\)?)?"
-    r"(?:[*_]*\s*[:：】]|[.。]?\*\*|\s*$|\s+is\s|[是为])(.*)",
+    r"(?:[*_]*\s*[:：】]|[.。]?\*|\s*$|\s+is\s(?=\w\b|\d)|[是为](?=\s*[A-Z\d]))(.*)",
     re.I,
 )
+HTML = re.compile(r"</?\w[^<>]*>")
+SCHEME = re.compile(r"\d\s*(?:marks?|points?)\s(?:for|if)\s(?!each|every|this)", re.I)
 PLACEHOLDER = re.compile(r"^[\W_]*$|\b(?:here|your?|below|todo)\b|在此|此处|你的|请", re.I)
-TAG = re.compile(
+HIDING_TAG = re.compile(
     r"solution|answer|remove|hid(e|den)|teacher|instructor|private|secret|^tests?$|解答|答案", re.I
 )
 
@@ -43,13 +45,15 @@ def marked_up(lines: Sequence[Passage]) -> Iterator[Passage]:
     """Directives, fences, and labels such as "Answer:" that something follows."""
     for index, line in enumerate(lines):
         words = " ".join(re.findall(r"[^\W_]+", line.text))
-        if DIRECTIVE.search(line.text) or line.kind != "code" and FENCE.fullmatch(words):
+        worded = FENCE.fullmatch(words) or SCHEME.search(line.text)
+        if DIRECTIVE.search(line.text) or line.kind != "code" and worded:
             yield line
-        elif line.kind != "code" and (label := LABEL.fullmatch(line.text)):
+        elif line.kind != "code" and (label := LABEL.fullmatch(HTML.sub("", line.text))):
             said = label[1]
-            following = [later for later in lines[index + 1 : index + 2] if later.cell == line.cell]
-            if line.kind == "prose" and following and not re.search(r"\w", said):
-                said = following[0].text
+            for later in lines[index + 1 : index + 2] if not re.search(r"\w", said) else ():
+                continues = later.cell == line.cell or line.text.startswith("#")
+                if continues and line.kind == later.kind == "prose" and later.text[0] != "#":
+                    said = later.text
             if not PLACEHOLDER.search(said):
                 yield line
 
@@ -61,4 +65,4 @@ def hidden_by(cell: Mapping[str, Any]) -> str:
     if not nbgrader.get("task") and (nbgrader.get("solution") or nbgrader.get("grade")):
         return "nbgrader"
     labels = [*metadata.get("tags", []), *(f for f in ("solution", "solution2") if f in metadata)]
-    return next((label for label in map(str, labels) if TAG.search(label)), "")
+    return next((label for label in map(str, labels) if HIDING_TAG.search(label)), "")

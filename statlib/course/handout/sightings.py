@@ -62,12 +62,13 @@ class _Watch:
         if not step.public:
             self.hidden |= step.sets
             return
-        self.hidden -= step.sets
         for name in sorted(step.sets) if not isinstance(node, ast.Import | ast.ImportFrom) else []:
             value = self.namespace.get(name)
             self._compare(step, step.node, value, spare=name not in self.needed)
+            self._compare_with_own(step, name, value)
             if name in self.needed and (numbers := numbers_in(encode(value))).size > 4:
                 self.data.update(np.abs(numbers).tolist())
+        self.hidden -= {name for name in step.sets if name not in step.uses(step.node)}
 
     def _watched(self, step: Step, node: Any, shown: bool) -> Any:
         """A copy in which each public computation reports its value."""
@@ -103,6 +104,22 @@ class _Watch:
                 if quoted(computed, typed, digits):
                     self.found.append(Sighting(step.cell, node.lineno, name, "output"))
         return value
+
+    def _compare_with_own(self, step: Step, name: str, value: Any) -> None:
+        """A block that begins late leaves the answer but for its rounding, or one of its parts."""
+        seen, uses = encode(value), step.uses(step.node) & self.hidden
+        numbers = numbers_in(seen)
+        for question, key in self.keys.items():
+            if question in uses or key["kind"] == "function":
+                continue
+            right = numbers_in(key["expected"])
+            close = numbers.shape == right.shape and np.allclose(numbers, right, 5e-3, 0)
+            whole = name == question and (
+                close and right.any() if right.size else seen == key["expected"]
+            )
+            computed = numbers.size == 1 and f"{numbers[0]:.6g}" != f"{numbers[0]:.12g}"
+            if whole or computed and uses and numbers[0] in secret_numbers(key):
+                self.found.append(Sighting(step.cell, step.node.lineno, question, "answer"))
 
     def _compare(self, step: Step, node: Any, value: Any, spare: bool = False) -> None:
         """A `spare` variable is of no use to students; data may well stand as a known mistake."""
