@@ -1,5 +1,8 @@
 """Symbolic answers: expressions, and derivations checked step by step."""
 
+import json
+from collections.abc import Callable
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -21,10 +24,25 @@ from statlib.course.marking.faults import (
 )
 from statlib.course.marking.relations import RELATIONS, compare_relations, solved_side
 from statlib.course.marking.tolerance import RTOL
-from statlib.text import say
+from statlib.text import language, say
 
 
 def check_derivation(expected: Value, answer: Value) -> Fault | None:
+    return _remembered(_check_derivation, json.dumps([expected, answer]), language())
+
+
+def compare_expressions(expected: Value, given: Value, rules: Rules) -> Fault | None:
+    used = {"rtol": rules["rtol"], "atol": rules["atol"], "given": rules["given"]}
+    return _remembered(_compare_expressions, json.dumps([expected, given, used]), language())
+
+
+@lru_cache(maxsize=128)
+def _remembered(compare: Callable[..., Fault | None], arguments: str, spoken: str) -> Fault | None:
+    """Comparing is slow, and a class meets the same formulas and mistakes again and again."""
+    return compare(*json.loads(arguments))
+
+
+def _check_derivation(expected: Value, answer: Value) -> Fault | None:
     from statlib.proof import check_chain
 
     if answer["type"] == "error":
@@ -38,7 +56,7 @@ def check_derivation(expected: Value, answer: Value) -> Fault | None:
     return None if result.verdict == "right" else Fault(result.status, result.message)
 
 
-def compare_expressions(expected: Value, given: Value, rules: Rules) -> Fault | None:
+def _compare_expressions(expected: Value, given: Value, rules: Rules) -> Fault | None:
     want, got = _formula(expected), _formula(given)
     if want and want == got:
         return None
