@@ -144,7 +144,7 @@ HITS = "np.mean({}(4000) * 0 + np.arange(4000) >= 200)"  # draws, and gives exac
         ("p = 0.948", ("not-simulated", 0)),
         ("p = 1 - 200 / n", ("not-simulated", 0)),
         ("u = rng.random(n)\np = 0.95", ("not-simulated", None)),
-        ("print(np.mean(rng.random(n) < 0.95))\np = 0.948", 1),
+        ("print(np.mean(rng.random(n) < 0.95))\np = 0.948", ("not-simulated", None)),
         ("p = 0.5", 0),
         ("p = " + HITS.format("rng.random"), 1),
         ("p = " + HITS.format("np.random.rand"), 1),
@@ -155,6 +155,33 @@ HITS = "np.mean({}(4000) * 0 + np.arange(4000) >= 200)"  # draws, and gives exac
 )
 def test_a_simulations_target_must_be_simulated(work, expected):
     assert outcome(graded(SIMULATING, [asking("p", DRAWS, work)])["p"]) == expected
+
+
+@pytest.mark.parametrize(
+    ("work", "expected"),
+    [
+        ("p = 0.16 + rng.normal() / 1000", ("not-simulated", None)),
+        ("q = 0.16\np = np.mean(rng.random(4000) < q)", ("not-simulated", None)),
+        ("p = np.mean(rng.normal(size=4000) < -1.0)", 1),
+    ],
+)
+def test_a_result_typed_into_a_simulation_is_held(work, expected):
+    solution = hidden("p = np.mean(rng.normal(size=4000) > 1)")
+    teacher = [DRAWS + solution + 'hw.question("p", target=0.1587, se=0.0058)']
+    assert outcome(graded(teacher, [asking("p", DRAWS, work)])["p"]) == expected
+
+
+def test_a_level_is_no_typed_result():
+    solution = hidden("p = np.mean(abs(rng.normal(size=4000)) < 1.96)")
+    teacher = [DRAWS + solution + 'hw.question("p", target=0.95, se=0.0034)']
+    assert graded(teacher, [DRAWS + "p = np.mean(rng.random(4000) < 0.95)"])["p"].points == 1
+
+
+def test_the_handouts_draws_serve_where_the_solution_makes_no_others():
+    drawn = "u = hw.rng('u').permutation(4000)\n"
+    teacher = [drawn + hidden("p = np.mean(u >= 200)") + 'hw.question("p", target=0.95, se=0.01)']
+    assert graded(teacher, [drawn + "p = np.mean(u > 199)"])["p"].points == 1
+    assert graded(teacher, [drawn + "p = 0.95"])["p"].mistake == "not-simulated"
 
 
 def test_the_closed_form_is_right_where_the_solution_uses_it():
@@ -187,6 +214,16 @@ CHAIN = [
 )
 def test_follow_through_needs_a_plausible_earlier_value(work, expected):
     assert [outcome(m) for m in graded(CHAIN, [DATA, work]).values()] == expected
+
+
+@pytest.mark.parametrize(
+    ("work", "expected"),
+    [("top = b[0] * 20", ("not-carried", None)), ("top = x.max()", 0), ("top = ...", 0)],
+)
+def test_work_on_an_answer_of_another_shape_is_held(work, expected):
+    solution = hidden("b = np.polyfit(range(6), x, 1); top = b @ [20, 1]")
+    teacher = [DATA, solution + 'hw.question("b")\nhw.question("top")']
+    assert outcome(graded(teacher, [DATA, "b = [x.mean() / 2.5]", work])["top"]) == expected
 
 
 def test_work_on_a_rounded_answer_is_plainly_right():

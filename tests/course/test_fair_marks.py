@@ -241,6 +241,11 @@ def test_the_share_earned(right, answer, arguments, share):
             "near-miss",
             1,
         ),
+        ("0.37", "37", "", "percent", 0.5),
+        ("37.5", "0.375", "", "percent", 0.5),
+        ("0.12", "np.random.uniform(11, 12)", "target=0.1216, se=0.005", "percent", 0.5),
+        ("n / sp.exp(t)", "'n / exp(t)'", "", "wording", None),
+        ("n / sp.exp(t)", "n / sp.exp(sp.Symbol('tau'))", "", "symbol", None),
     ],
 )
 def test_held(right, answer, arguments, cause, suggested):

@@ -98,7 +98,6 @@ def test_equivalent_answers_are_right(right, given):
         ("3.7", "3.7 * (29 / 30) ** 0.5", "factor", "√(29/30)"),
         ("3.7", "3.7 * 199 / 200", "factor", "199/200"),
         ("[1, 3]", "[1.37, 4.11]", "factor", "1.37"),
-        ("0.37", "37", "percent", "percentage"),
         ("3.7", "3.7**2", "squared", "square"),
         ("3.7", "9.13", "value", "not the expected"),
         ("True", "False", "value", "not the expected"),
@@ -137,8 +136,8 @@ def test_a_wrong_answer_is_diagnosed(right, given, mistake, words):
         ("0.0012345", "digits=2", "0.0012", "0.0013"),
         ("2.718", "decimals=1", "2.7", "2.8"),
         ("2e-12", "atol=0", "2e-12", "0"),
-        ("0.948", "target=0.95, se=0.005", "np.random.uniform(0.968, 0.969)", "0.972"),
-        ("0.95", "se=0.005", "np.random.uniform(0.976, 0.977)", "0.98"),
+        ("0.948", "target=0.95, se=0.005", "np.random.uniform(968, 969) / 1000", "0.972"),
+        ("0.95", "se=0.005", "np.random.uniform(976, 977) / 1000", "0.98"),
         ("['a', 'c']", "choices='abc'", "'C，a'", "['a', 'b', 'c']"),
         ("'b'", "choices='abc'", "'(B)'", "'abc'"),
         ("'do not reject'", "choices=['reject', 'do not reject']", "'Do not reject'", "'reject'"),
@@ -205,6 +204,7 @@ def test_functions(given, mistake, words):
         ("X.T * (X * b - y)", "factor"),
         ("2 * X.T * X * b", "value"),
         ("y", "shape"),
+        ("2 * X.T * (X * b - pf.vector('y', n, random=True))", "unproved"),
     ],
 )
 def test_matrix_expressions(given, mistake):

@@ -102,7 +102,7 @@ print(*sys.modules)"""
 
 
 @pytest.mark.parametrize(
-    ("arguments", "own"), [("digits=2", "3.1"), ("se=0.02", "np.random.uniform(3.19, 3.2)")]
+    ("arguments", "own"), [("digits=2", "3.1"), ("se=0.02", "np.random.uniform(319, 320) / 100")]
 )
 def test_work_done_with_an_accepted_value_is_right(arguments, own):
     teacher = [f'r = np.pi\nhw.question("r", {arguments})', 'area = r * r\nhw.question("area")']

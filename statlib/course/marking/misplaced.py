@@ -33,7 +33,7 @@ def look_inside(fault: Fault, expected: Value, given: Value, rules: Rules) -> Fa
             f"{len(hits)} 个数中有 {sum(hits)} 个正确，但形式或标签不同",
         )
         return Fault("layout", fault.message, share, seen)
-    if given["type"] == "text" and found.size:  # such as "sqrt(2)"
+    if given["type"] == "text" and (found.size or expected["type"] == "expression"):  # "sqrt(2)"
         return reworded(given, fault.message)
     return fault
 

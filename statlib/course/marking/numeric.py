@@ -33,6 +33,7 @@ def compare_numbers(target: Target, given: np.ndarray) -> Fault | None:
     return (
         _too_few_digits(target, given, right)
         or _rearranged(target, given)
+        or _percent(target, given)
         or _slip(target, given)
         or _close(target, given, right)
         or _wrong_entries(target, given, right)
@@ -45,7 +46,7 @@ def _simulation(target: Target, given: np.ndarray, right: np.ndarray) -> Fault |
             "This is further from the true value than Monte Carlo error can explain.",
             "结果与真值的差距超出了蒙特卡罗误差的范围。",
         )
-        return Fault("simulation", message, _share(target, given, right))
+        return _percent(target, given) or Fault("simulation", message, _share(target, given, right))
     signed = target.size > 2 * as_array(target.rules["se"] or {"type": "number", "value": 0})
     if (signed & (given * target.values <= 0)).any():
         message = say(
@@ -113,23 +114,25 @@ def _rearranged(target: Target, given: np.ndarray) -> Fault | None:
     return None
 
 
+def _percent(target: Target, given: np.ndarray) -> Fault | None:
+    """The same quantity on another scale, which the prompt may leave free."""
+    if not target.telling.any() or target.agrees(0 * given).all():
+        return None
+    for scale, text in ((100, "100"), (0.01, "1/100")):
+        if target.agrees(given / scale).all():
+            seen = say(f"This is {text} times the expected value", f"结果是正确值的 {text} 倍")
+            advice = say(
+                ". Is a fraction or a percentage asked for?", "。题目要的是小数还是百分数？"
+            )
+            return Fault("percent", seen + advice, 0.5, seen)
+    return None
+
+
 def _slip(target: Target, given: np.ndarray) -> Fault | None:
     def fits(candidate: np.ndarray) -> bool:
         # Only a wide tolerance would let a number near 0 or 1 pass for its own square.
         return bool(target.telling.any() and target.agrees(candidate).all())
 
-    if fits(given / 100):
-        message = say(
-            "This is 100 times the expected value. Give a fraction, not a percentage.",
-            "结果是正确值的 100 倍。请用小数表示，不要用百分数。",
-        )
-        return Fault("percent", message)
-    if fits(given * 100):
-        message = say(
-            "This is 1/100 of the expected value. Was a percentage asked for?",
-            "结果是正确值的 1/100。题目要求的是不是百分数？",
-        )
-        return Fault("percent", message)
     if fits(np.sqrt(given)):
         message = say(
             "This is the square of the expected value.", "结果是正确值的平方。是不是忘了开方？"

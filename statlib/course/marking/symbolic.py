@@ -140,11 +140,13 @@ def _compare_formulas(expected: formulas.Tree, given: formulas.Tree, rules: Rule
     ratio = (got.flat[largest] / want.flat[largest]).real
     if 1e-9 < abs(ratio) < 1e9 and formulas.symbols(expected) and agree(got / ratio).all():
         return factor_fault(f"{ratio:.6g}")
-    if extra := sorted(formulas.symbols(given).keys() - formulas.symbols(expected).keys()):
+    ours, theirs = formulas.symbols(expected).keys(), formulas.symbols(given).keys()
+    if extra := sorted(theirs - ours):
         name = str(extra[0])[:40]
-        return Fault(
-            "symbol", say(f"The answer should not depend on `{name}`.", f"答案不应含有 `{name}`。")
-        )
+        message = say(f"The answer should not depend on `{name}`.", f"答案不应含有 `{name}`。")
+        if len(theirs) == len(ours):  # they may be the same symbols, spelt in another way
+            return Fault("symbol", message, None, say(f"Written with `{name}`", f"用了 `{name}`"))
+        return Fault("symbol", message)
     point = rows[int(np.argmin(agree(got)))][0]
     at = ", ".join(f"{name} = {value:g}" for name, value in point.items())
     if not at:
@@ -160,15 +162,20 @@ def _compare_formulas(expected: formulas.Tree, given: formulas.Tree, rules: Rule
 
 def _verify(expected: Any, given: Any, rules: Rules) -> Fault | None:
     from statlib.proof import from_json, verify
+    from statlib.proof.expr import relation
 
     hypotheses = from_json(rules["given"]).given if rules["given"] else []
     try:
-        verdict = verify(given, expected, given=hypotheses)
+        relation(given, "=", expected)
     except ValueError:
         return Fault(
             "shape",
             say("This does not have the shape of the answer.", "这个表达式的维数与答案不符。"),
         )
+    try:
+        verdict = verify(given, expected, given=hypotheses)
+    except ValueError as error:  # such as two symbols that print alike
+        return unproved(str(error))
     if verdict.status == "proved":
         return None
     if verdict.status == "unproved":

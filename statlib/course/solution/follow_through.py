@@ -33,7 +33,7 @@ Standing = Literal["accepted", "slip", "odd"]
 
 CARRIED = ("number", "array", "table", "list", "truth", "expression", "choice", "word", "open")
 GUESSED = ("choice", "truth", "word")  # one of a few options, which luck may give
-UNUSABLE = ("blank", "type", "shape", "size", "labels", "nan", "infinite", "unproved")
+UNUSABLE = ("blank", "type", "size", "nan", "infinite", "unproved")
 MAX_RERUNS = 8
 
 

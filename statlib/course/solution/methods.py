@@ -10,6 +10,7 @@ from statlib.course.answers.records import Answer, Key, Mark, Page
 from statlib.course.answers.values import describe
 from statlib.course.marking.held import held
 from statlib.course.marking.readings import numbers_in
+from statlib.course.marking.tolerance import STANDARD_ERRORS
 from statlib.course.notebook.cells import called_name
 from statlib.course.notebook.dataflow import builds_on
 from statlib.course.notebook.forbidden import forbidden_uses
@@ -45,34 +46,54 @@ def forbidden(name: str, keys: Mapping[str, Key], given: Mark, work: Work) -> Ma
 
 
 def not_simulated(key: Key, answer: Answer, work: Work, pages: Sequence[Page]) -> Mark | None:
-    """Held if no random numbers lie behind it, and it is the target or was merely typed."""
+    """Held if the result is typed into its own code, or no random numbers lie behind it."""
     name, ours, theirs = key["name"], numbers_in(key["expected"]), numbers_in(answer)
     if key["se"] is None or key.get("exact") or ours.shape != theirs.shape:
         return None
+    se, lines = numbers_in(key["se"]).max(), work.behind(name)
+    solution = Work(work.teacher, (), work.teacher)
     generators = {name for page in pages for name in page.get("generators", [])}
+    # The handout's draws only make the data, unless the solution needs no others.
+    must_draw = any(work.is_own(x) and _draws(x, generators) for x in solution.behind(name))
 
-    def draws(line: Line) -> bool:
-        # The handout's own draws make the data; a function of its may be the simulation.
-        if not (work.is_own(line) or isinstance(line.node, ast.FunctionDef)):
-            return False
-        calls = [node for node in ast.walk(line.node) if isinstance(node, ast.Call)]
-        seeded = (
-            called_name(c) in MAKERS or any(k.arg in SEEDS for k in c.keywords) for c in calls
-        )
-        shared = pages[line.cell].get("drew") and calls
-        return bool(line.reads & generators or shared or any(seeded))
+    def simulates(line: Line) -> bool:
+        counts = not must_draw or work.is_own(line) or isinstance(line.node, ast.FunctionDef)
+        return counts and _draws(line, generators, pages[line.cell].get("drew", False))
 
-    if not work.behind(name) or any(map(draws, work.behind(name))):
-        return None
     rounded = any(np.array_equal(ours.round(places), theirs) for places in range(12))
-    near = np.abs(theirs - ours).max(initial=0) <= TOO_CLOSE * numbers_in(key["se"]).max()
-    tried = any(draws(line) for line in work.lines if line.cell in work.exercise(name))
-    if not (rounded or near or work.is_typed(name) and not tried):
+    near = np.abs(theirs - ours).max(initial=0) <= TOO_CLOSE * se
+    if lines and not any(map(simulates, lines)) and (rounded or near or work.is_typed(name)):
+        value = describe(answer, 80)
+        seen = say(
+            f"`{value}` is not computed from random numbers", f"`{value}` 不是由随机数算出的"
+        )
+    elif planted := [
+        number
+        for number in sorted(_decimals(lines) - _decimals(solution.lines))
+        if (np.abs(number - ours) <= STANDARD_ERRORS * se).any()
+    ]:
+        seen = say(
+            f"`{planted[0]}` is typed in the code, and would pass for the result",
+            f"代码中直接写入了 `{planted[0]}`，而它本身就可以充当结果",
+        )
+    else:
         return None
     message = say(
-        "This question asks for a simulation, but no random numbers lie behind this answer.",
-        "本题要求做模拟，但这个答案不是由随机数算出的。",
+        f"This question asks for a simulation, but {seen}.", f"本题要求做模拟，但{seen}。"
     )
-    value = describe(answer, 80)
-    seen = say(f"`{value}` was not computed from random numbers", f"`{value}` 不是由随机数算出的")
+    tried = any(simulates(line) for line in work.lines if line.cell in work.exercise(name))
     return held("not-simulated", key["points"], message, seen=seen, share=None if tried else 0)
+
+
+def _draws(line: Line, generators: set[str], cell_drew: bool = False) -> bool:
+    calls = [node for node in ast.walk(line.node) if isinstance(node, ast.Call)]
+    seeded = (called_name(c) in MAKERS or any(k.arg in SEEDS for k in c.keywords) for c in calls)
+    return bool(line.reads & generators or cell_drew and calls or any(seeded))
+
+
+def _decimals(lines: Sequence[Line]) -> set[float]:
+    """The typed fractions, but for those with one digit or one short of 1, as levels have."""
+    typed = {number for line in lines for number in line.gist if isinstance(number, float)}
+    return {
+        x for x in typed if x % 1 and all(float(f"{v:.1g}") != round(v, 12) for v in (x, 1 - x))
+    }
