@@ -49,13 +49,18 @@ def _center(x: Any, _state: Any = None) -> Any:
     return _scale(x, scale=False, _state=_state)
 
 
+def _log(x: Any, base: Any = None) -> Any:
+    """As in R. NumPy would write its result into the second argument."""
+    return np.log(x) if base is None else np.log(x) / np.log(base)
+
+
 _SUMMARIES = {
     name: _remembered(getattr(np, name))
     for stem in ("mean", "median", "std", "var", "min", "max", "sum", "quantile", "percentile")
     for name in (stem, f"nan{stem}")
 }
 CONTEXT = {name: getattr(np, name) for name in ("abs", "sqrt", "log1p", "sin", "cos", "pi")}
-CONTEXT |= {"factor": TRANSFORMS["C"], "scale": _scale, "center": _center}
+CONTEXT |= {"factor": TRANSFORMS["C"], "scale": _scale, "center": _center, "log": _log}
 CONTEXT |= {"np": SimpleNamespace(**vars(np) | _SUMMARIES)}
 
 
@@ -68,6 +73,7 @@ class Recipe:
     aliases: dict[str, str]  # of the columns that the right side uses
     computed: pd.DataFrame | None  # a copy of those columns, if any term is an expression
     index: Any  # the data's row labels
+    sources: list[str]  # see `Part`
 
     def read(self, new: Any) -> np.ndarray:
         """The same columns for new rows; NaN for a row with a missing value."""
@@ -80,7 +86,7 @@ class Recipe:
         )
         frame = _frame(new, list(self.aliases)).rename(columns=self.aliases)
         with explained(self.text, new):
-            return _build(self.spec, frame)[1][0]
+            return _build(self.spec, frame, self.sources)[1][0]
 
     @cached_property
     def _is_row_by_row(self) -> bool:
@@ -90,12 +96,12 @@ class Recipe:
         context = CONTEXT | {"lag": lambda x, offset=1: x}  # it is meant to look at other rows
         try:
             with explained(self.text, {}):
-                together = _build(self.spec, frame, context)[1][0]
+                together = _build(self.spec, frame, self.sources, context)[1][0]
                 complete = frame[~np.isnan(together).any(axis=1)]
                 ranks = [pd.factorize(complete[name], sort=True)[0] for name in complete]
                 ends = {0, -1, *map(np.argmin, ranks), *map(np.argmax, ranks)}
                 rows = complete.index[list(ends)]
-                alone = [_build(self.spec, frame.loc[[i]], context)[1][0][0] for i in rows]
+                alone = [_build(self.spec, frame.loc[[i]], [], context)[1][0][0] for i in rows]
         except ValueError:
             return False
         return bool((abs(alone - together[rows]) <= 1e-9 * abs(together[rows]).max(0)).all())
@@ -111,7 +117,7 @@ def evaluate(text: str, data: Any) -> tuple[np.ndarray, np.ndarray, Layout]:
         _prepare(frame, name, [part for part in parts if name in part.columns])
     frame.columns = pd.Index([parsed.aliases[name] for name in frame])
     with explained(text, data):
-        (left, right), (y, X) = _build(parsed.formula, frame)
+        (left, right), (y, X) = _build(parsed.formula, frame, _sources(parts))
     kinds = [kind.value for kind, _ in left.encoder_state.values()]
     require(
         y.shape[1] == 1 and "categorical" not in kinds,
@@ -128,7 +134,7 @@ def evaluate(text: str, data: Any) -> tuple[np.ndarray, np.ndarray, Layout]:
     aliases = {name: parsed.aliases[name] for name in _columns(parts)}
     is_plain = all(part.is_column or part.is_declared for part in parts)
     computed = None if is_plain else frame[list(aliases.values())].copy()
-    recipe = Recipe(text.strip(), right, aliases, computed, index)
+    recipe = Recipe(text.strip(), right, aliases, computed, index, _sources(parts))
     response, *names = (_name(name, parsed) for name in left.column_names + right.column_names)
     layout = Layout(names, parsed.intercept, response, terms, list(aliases), recipe)
     return X[:, parsed.intercept :], y[:, 0], layout
@@ -136,6 +142,10 @@ def evaluate(text: str, data: Any) -> tuple[np.ndarray, np.ndarray, Layout]:
 
 def _columns(parts: list[Part]) -> list[str]:
     return list(dict.fromkeys(name for part in parts for name in part.columns))
+
+
+def _sources(parts: list[Part]) -> list[str]:
+    return [code for part in parts for code in part.sources]
 
 
 def _name(term: Any, parsed: Parsed) -> str:
@@ -205,10 +215,13 @@ def _require_few(levels: int, name: str) -> None:
 
 
 def _build(
-    formula: Any, frame: pd.DataFrame, context: dict[str, Any] = CONTEXT
+    formula: Any, frame: pd.DataFrame, sources: list[str], context: dict[str, Any] = CONTEXT
 ) -> tuple[list[ModelSpec], list[np.ndarray]]:
     """Each side's specification and matrix, with NaN in the rows that formulaic drops."""
     dropped: set[int] = set()
+    for code in sources:  # x > 5 is False, not missing, where x is missing
+        values = frame[code] if code in frame else eval(code, TRANSFORMS | context | dict(frame))
+        dropped.update(np.nonzero(np.asarray(pd.isna(values)))[0].tolist())
     builder = PandasMaterializer(frame, context=context)
     built: Any = builder.get_model_matrix(formula, drop_rows=dropped, output="numpy")
     sides = [built] if isinstance(formula, ModelSpec) else [built.lhs, built.rhs]

@@ -14,6 +14,7 @@ import numpy as np
 from formulaic import Formula
 from formulaic.errors import DataMismatchWarning, FormulaicError
 from formulaic.parser.algos.tokenize import tokenize
+from formulaic.parser.types import Token
 from formulaic.transforms import TRANSFORMS
 
 from statlib._base import inputs
@@ -23,6 +24,11 @@ FUNCTIONS = {*TRANSFORMS, "factor", "abs", "sqrt", "log1p", "sin", "cos"}
 # Full-width signs; and ^, which Python would silently take for exclusive or.
 SIGNS = {code: chr(code - 0xFEE0) for code in range(0xFF01, 0xFF5F)}
 SIGNS |= {ord("　"): " ", ord("−"): "-", ord("^"): "**", ord("＾"): "**"}
+# Calls that look for missing values, and those that also move or fill them.
+GAP_TESTS = re.compile(r"\b(is|not)(nan?|null)\b")
+GAP_CALLS = re.compile(
+    rf"lag|shift|diff|fillna|[fb]fill|interpolate|nan_to_num|{GAP_TESTS.pattern}"
+)
 
 
 class Part(NamedTuple):
@@ -32,6 +38,7 @@ class Part(NamedTuple):
     columns: tuple[str, ...]  # those of the data that it uses
     is_column: bool  # a bare column, not an expression
     is_declared: bool  # C(column) or factor(column)
+    sources: tuple[str, ...]  # code for the values that it cannot do without
 
 
 class Parsed(NamedTuple):
@@ -72,6 +79,12 @@ def _parse(text: str, columns: tuple[Any, ...]) -> Parsed:
         if token == "**" and before != ")":
             power = restore(f"I({before}**2)", aliases)
             raise SyntaxError(say(f"write a power as {power}", f"乘方请写成 {power}"))
+    if len(set(tokens[: tokens.index("~")]) - {"(", ")"}) > 1:  # y - x would stand for y alone
+        wrapped = restore(f"I({text.partition('~')[0].strip()})", aliases)
+        raise SyntaxError(say(f"write the left side as {wrapped}", f"左边请写成 {wrapped}"))
+    for name in (token.token for token in tokenize(text) if token.kind is Token.Kind.NAME):
+        if name != "." and name not in aliases.values():  # even one that is only subtracted
+            raise SyntaxError(say(f"there is no column {name!r}", f"数据中没有 {name!r} 列"))
     available = {"__formulaic_variables_available__": list(aliases.values())}  # what . stands for
     formula: Any = Formula.from_spec(text, context=available)
     left, right = (
@@ -111,10 +124,36 @@ def _part(factor: Any, aliases: dict[str, str]) -> Part:
     nodes = list(ast.walk(ast.parse(factor.expr, mode="eval").body)) if is_code else []
     words = {node.id for node in nodes if isinstance(node, ast.Name)} or {factor.expr}
     columns = tuple(name for name, alias in aliases.items() if alias in words)
+    for node in nodes:
+        if isinstance(node, ast.BinOp) and isinstance(node.op, ast.Add) and _is_logical(node):
+            en = "NumPy adds conditions as 'or'; write 1 * (a > b) to count them, or | for 'or'"
+            raise SyntaxError(say(en, "条件相加会被当作“或”；计数请写 1 * (a > b)，“或”请写 |"))
+    name = restore(factor.expr, aliases)
     match nodes:
+        case []:
+            return Part(name, columns, bool(columns), False, ())
         case [ast.Call(ast.Name("C" | "factor"), [ast.Name(), *_]), *_]:
-            return Part(restore(factor.expr, aliases), columns, False, True)
-    return Part(restore(factor.expr, aliases), columns, not is_code and bool(columns), False)
+            return Part(name, columns, False, True, ())
+    inner = set(_sources(nodes[0], aliases)) - {factor.expr}  # formulaic sees the whole's gaps
+    return Part(name, columns, False, False, tuple(sorted(inner)))
+
+
+def _is_logical(node: ast.AST) -> bool:
+    if isinstance(node, ast.BinOp):
+        return _is_logical(node.left) and _is_logical(node.right)
+    return isinstance(node, ast.Compare)
+
+
+def _sources(node: ast.AST, aliases: dict[str, str]) -> list[str]:
+    """The columns in an expression; but lag(x) or x.fillna(0) has gaps of its own, not x's."""
+    match node:
+        case ast.Call(ast.Attribute(attr="where")) if GAP_TESTS.search(ast.unparse(node)):
+            return []  # it chooses what stands in a gap
+        case ast.Name(name) if name in aliases.values():
+            return [name]
+        case ast.Call(ast.Name(name) | ast.Attribute(attr=name)) if GAP_CALLS.fullmatch(name):
+            return [ast.unparse(node)]
+    return [code for child in ast.iter_child_nodes(node) for code in _sources(child, aliases)]
 
 
 def restore(text: str, aliases: dict[str, str]) -> str:

@@ -113,7 +113,7 @@ def read_model(formula: str, data: Any) -> Model:
     y = inputs.vector(data[left], left) if left in data else _evaluate(f"{left} ~ 1", data)[1]
 
     factors, slopes, undeclared, notes = {}, {}, [], []
-    for name, columns, is_column, is_declared in parts:
+    for name, columns, is_column, is_declared, _ in parts:
         if not (is_column or is_declared):
             slopes[name] = name
             continue

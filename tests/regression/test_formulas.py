@@ -122,3 +122,33 @@ def test_a_term_that_depends_on_other_rows_is_fitted_but_not_predicted(term):
 def test_a_lag_looks_back_among_the_new_rows():
     fit = sl.ols("y ~ lag(x)", D)
     assert_allclose(fit.predict(D[3:6]), [np.nan, *fit.fitted[3:5]])
+
+
+GAPPY = D.assign(x=D.x.mask(D.index == 4), g=D.g.mask(D.index == 2))
+
+
+@pytest.mark.parametrize(
+    ("term", "dropped"),
+    [
+        ("I(x > 3)", [4]),
+        ("C(x > 3)", [4]),
+        ("np.where(g == 'a', z, 0)", [2]),
+        ("I(1 * (x > 3) + (z > 11))", [4]),
+        ("I(x.isin([1, 2]))", [4]),
+        ("lag(x)", [0, 5]),
+        ("I(lag(x) > 3)", [0, 5]),
+        ("I(x.fillna(0) > 3)", []),
+        ("np.where(np.isnan(x), 0, x)", []),
+        ("I(x.isna())", []),
+    ],
+)
+def test_a_condition_on_a_missing_value_is_missing(term, dropped):
+    fit = sl.ols(f"y ~ {term}", GAPPY)
+    assert np.flatnonzero(~fit.design.used).tolist() == dropped
+    assert np.flatnonzero(np.isnan(fit.predict(GAPPY))).tolist() == dropped
+
+
+def test_the_second_argument_of_log_is_its_base():
+    slope = np.polyfit(np.log10(D.z), D.y, 1)[0]
+    assert_allclose(sl.ols("y ~ log(z, 10)", D).coef[1], slope)
+    assert_allclose(sl.ols("y ~ log(z, b)", D.assign(b=10.0)).coef[1], slope)
