@@ -480,3 +480,18 @@ def test_anything_is_read_or_refused_by_name(read, content):
         assert isinstance(read(content), dict)
     except ValueError as error:
         assert str(error).startswith("data.csv: ") and str(error).endswith(".")
+
+
+@pytest.mark.parametrize("last", ["Total,7,0", "Note: none yet,,0"])
+def test_a_column_of_dashes_is_the_same_once_a_row_is_left_out(read, last):
+    clean = "a,b,c\nx,1,-\ny,2,\nz,4,-\n"
+    with pytest.warns(UserWarning, match="Left out"):
+        assert read(clean + last)["c"] == read(clean)["c"] == ["-", None, "-"]
+
+
+def test_a_short_row_set_apart_under_the_table_is_asked_about(read):
+    clean = "city,t,rain\nA,12.5,30\nB,17.1,82\nC,22.4,141\n"
+    with pytest.raises(ValueError, match="Row 6 .'Records'.*footer="):
+        read(clean + "\nRecords,3,\n")
+    assert read(clean + "\nRecords,3,\n", footer=1) == read(clean)
+    assert read(clean + "\nD,3,9\n")["city"] == list("ABCD")

@@ -48,8 +48,11 @@ def convert(
             return numbers.checked(column, read, mark, told=decimal is not None)
         if column.kind == "date" and (dayfirst is not None or not dates.holds_codes(column)):
             return dates.dates(column, dayfirst)
-        absent, nothing = column.where(MISSING_TEXT.__contains__), np.array(None)
-        return np.where(absent, nothing, column.cells) if absent.any() else column.cells
+        text = column.cells
+        if text.dtype == float:  # its only numbers were in rows left out, and dashes remain
+            text = np.array(column.shapes, object)[column.codes]
+        absent = column.where(MISSING_TEXT.__contains__)
+        return np.where(absent, np.array(None), text) if absent.any() else text
 
     table = {column.name: typed(column) for column in columns if column.place < body.named}
     return pd.DataFrame(table, copy=False), columns[0].rows.tolist()

@@ -55,14 +55,14 @@ class Summaries:
     def left_out(self, ask: bool) -> np.ndarray:
         """Which rows are summaries or notes. Each is reported in a warning."""
         out = np.arange(len(self.columns[0].rows)) >= self.end
-        doubted = self._mark_labelled(out) + self._mark_unlabelled(out)
+        doubted = self._mark_labelled(out) + self._mark_unlabelled(out) + self._set_apart(out)
         if ask and (doubted := [index for index in doubted if not out[index]]):
             row, label = self.columns[0].rows[min(doubted)], self._label(min(doubted))
             raise refusal(
-                f"Row {row} ({label!r}) may be a summary of other rows, but its numbers do not "
+                f"Row {row} ({label!r}) may be a summary or a note, but its numbers do not "
                 "settle it. Delete it, leave out the last n rows with footer=n, "
                 "or keep every row with footer=0.",
-                f"第 {row} 行（{label!r}）可能是汇总行，但从数值上无法断定。"
+                f"第 {row} 行（{label!r}）可能是汇总行或注释，但从数值上无法断定。"
                 "请删去它，或用 footer=n 略去最后 n 行，或用 footer=0 保留所有行。",
             )
         if out.any():
@@ -152,6 +152,18 @@ class Summaries:
             out[block] = chance < 1e-6
             doubted += block.tolist() if chance < 1e-3 else []
         return doubted
+
+    def _set_apart(self, out: np.ndarray) -> list[int]:
+        """A few last rows below the table's first empty row, if they leave a full column blank."""
+        inside = np.flatnonzero(~out)
+        breaks = np.flatnonzero(np.diff(self.columns[0].rows) > 1)
+        below = inside[inside > breaks.min(initial=len(out))]
+        above = inside[: len(inside) - len(below)]
+        if not 0 < len(below) <= min(EDGE, len(above) - 1):
+            return []
+        blanks = (column.where(lambda shape: not shape) for column in self.columns)
+        is_short = any(blank[below].all() and not blank[above].any() for blank in blanks)
+        return below.tolist() if is_short else []
 
     def _stands_out(self, index: int) -> bool:
         """Whether the row has a label, or a gap, such as hardly any other has."""
