@@ -18,6 +18,7 @@ from formulaic.parser.types import Token
 from formulaic.transforms import TRANSFORMS
 
 from statlib._base import inputs
+from statlib._base.checks import refusal
 from statlib.text import say
 
 FUNCTIONS = {*TRANSFORMS, "factor", "abs", "sqrt", "log1p", "sin", "cos"}
@@ -177,17 +178,14 @@ def explained(text: str, data: Any) -> Iterator[None]:
             yield
     except DataMismatchWarning as warning:
         levels = "".join(re.findall(r"\{.*\}", str(warning)))
-        raise ValueError(
-            say(f"The fitted data had no level {levels}.", f"拟合所用的数据中没有水平 {levels}。")
+        raise refusal(
+            f"The fitted data had no level {levels}.", f"拟合所用的数据中没有水平 {levels}。"
         ) from None
     except (FormulaicError, SyntaxError, TypeError) as error:
         names = inputs.column_names(data) or []
         cause = restore(str(error).splitlines()[0].rstrip("."), _aliases(names))
-        raise ValueError(
-            say(
-                f"Cannot use the formula {text!r}: {cause}. The columns are {names}; "
-                "a name can be put in backticks, as in `a-b`.",
-                f"无法使用公式 {text!r}：{cause}。现有的列为 {names}；"
-                "列名可以写在反引号中，如 `a-b`。",
-            )
+        raise refusal(
+            f"Cannot use the formula {text!r}: {cause}. The columns are {names}; "
+            "a name can be put in backticks, as in `a-b`.",
+            f"无法使用公式 {text!r}：{cause}。现有的列为 {names}；列名可以写在反引号中，如 `a-b`。",
         ) from None

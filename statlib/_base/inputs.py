@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from statlib._base.checks import refusal
 from statlib.text import say
 
 
@@ -37,20 +38,12 @@ def require_columns(data: Any, wanted: Sequence[Any]) -> None:
         )
     for name in wanted:
         if name not in names:
-            raise ValueError(
-                say(
-                    f"The data have no column {name!r}; their columns are {names}.",
-                    f"数据中没有 {name!r} 列；现有的列为 {names}。",
-                )
+            raise refusal(
+                f"The data have no column {name!r}; their columns are {names}.",
+                f"数据中没有 {name!r} 列；现有的列为 {names}。",
             )
         if names.count(name) > 1:
-            raise ValueError(say(f"Two columns are named {name!r}.", f"有两列都叫 {name!r}。"))
-
-
-def column(data: Any, name: Any) -> np.ndarray:
-    """One column of a table, as an array of whatever type it holds."""
-    require_columns(data, [name])
-    return labels(data[name])
+            raise refusal(f"Two columns are named {name!r}.", f"有两列都叫 {name!r}。")
 
 
 def labels(values: Any) -> np.ndarray:
@@ -91,20 +84,16 @@ def numbers(values: Any, what: str = "x") -> np.ndarray:
             array = np.where(missing(array), np.nan, array)
         array = array.astype(float, copy=False)
     except (TypeError, ValueError) as error:
-        raise ValueError(
-            say(
-                f"{what} must hold real numbers, in rows of equal length ({error}).",
-                f"{what} 必须由实数组成，且各行等长（{error}）。",
-            )
+        raise refusal(
+            f"{what} must hold real numbers, in rows of equal length ({error}).",
+            f"{what} 必须由实数组成，且各行等长（{error}）。",
         ) from None
     if hasattr(values, "filled"):  # a masked array
         array = np.where(values.mask, np.nan, array)
     if not _surely_finite(array) and np.isinf(array).any():
-        raise ValueError(
-            say(
-                f"{what} has infinite values; look for a division by zero or a log of zero.",
-                f"{what} 含有无穷大；请检查是否除以了零或对零取了对数。",
-            )
+        raise refusal(
+            f"{what} has infinite values; look for a division by zero or a log of zero.",
+            f"{what} 含有无穷大；请检查是否除以了零或对零取了对数。",
         )
     return array
 
@@ -121,11 +110,9 @@ def vector(values: Any, what: str = "y") -> np.ndarray:
     if array.ndim == 2 and array.shape[1] == 1:
         return array[:, 0]
     if array.ndim != 1:
-        raise ValueError(
-            say(
-                f"{what} must be one column of numbers; got shape {array.shape}.",
-                f"{what} 应为一列数，实际形状为 {array.shape}。",
-            )
+        raise refusal(
+            f"{what} must be one column of numbers; got shape {array.shape}.",
+            f"{what} 应为一列数，实际形状为 {array.shape}。",
         )
     return array
 
@@ -144,11 +131,9 @@ def matrix(
     if own is None:
         array, name = numbers(X, what), getattr(X, "name", None)
         if array.ndim > 2:
-            raise ValueError(
-                say(
-                    f"{what} needs shape (n, p); got {array.shape}.",
-                    f"{what} 的形状应为 (n, p)，实际为 {array.shape}。",
-                )
+            raise refusal(
+                f"{what} needs shape (n, p); got {array.shape}.",
+                f"{what} 的形状应为 (n, p)，实际为 {array.shape}。",
             )
         if array.ndim == 2:
             return array, None
@@ -169,11 +154,9 @@ def same_length(*arrays: Any) -> None:
     """Raise an error unless all have the same number of rows."""
     lengths = [len(array) for array in arrays]
     if len(set(lengths)) > 1:
-        raise ValueError(
-            say(
-                f"The columns must have the same number of rows; got {lengths}.",
-                f"各列的行数必须相同，实际为 {lengths}。",
-            )
+        raise refusal(
+            f"The columns must have the same number of rows; got {lengths}.",
+            f"各列的行数必须相同，实际为 {lengths}。",
         )
 
 
@@ -209,14 +192,12 @@ def aligned(*values: Any) -> list[Any]:
         for index in indexes
     )
     if not same_names or any(not _is_pandas(part) and np.ndim(part) for part in parts):
-        raise ValueError(
-            say(
-                "The inputs' row labels differ, or are in different orders. To pair rows by label, "
-                "take them from one data frame or call sort_index() on each; to pair them by "
-                "position, pass arrays (.to_numpy()).",
-                "各输入的行标签不同，或顺序不同。若要按标签配对，请从同一个数据框中取各列，"
-                "或分别调用 sort_index()；若要按位置配对，请传入数组（.to_numpy()）。",
-            )
+        raise refusal(
+            "The inputs' row labels differ, or are in different orders. To pair rows by label, "
+            "take them from one data frame or call sort_index() on each; to pair them by "
+            "position, pass arrays (.to_numpy()).",
+            "各输入的行标签不同，或顺序不同。若要按标签配对，请从同一个数据框中取各列，"
+            "或分别调用 sort_index()；若要按位置配对，请传入数组（.to_numpy()）。",
         )
 
     def in_order(v: Any) -> Any:

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from statlib._base import display
-from statlib._base.checks import Values, require_fraction, require_option
+from statlib._base.checks import Values, refusal, require_fraction, require_option
 from statlib._base.distribution import Distribution
 from statlib.text import say
 
@@ -187,11 +187,9 @@ class TestResult(display.Report):
         """Draw the null distribution, shade the p-value and return the matplotlib axes."""
         null, observed = self.null, self.statistic
         if null is None or np.ndim(observed):
-            raise ValueError(
-                say(
-                    "plot() needs a test of a single sample, with a known null distribution.",
-                    "plot() 只适用于单次检验，且统计量在原假设下的分布必须已知。",
-                )
+            raise refusal(
+                "plot() needs a test of a single sample, with a known null distribution.",
+                "plot() 只适用于单次检验，且统计量在原假设下的分布必须已知。",
             )
         from statlib._base.picture import draw_null
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from statlib._base.checks import require
+from statlib._base.checks import refusal, require
 from statlib.classify._data import Names, Training
 from statlib.text import say
 
@@ -41,7 +41,7 @@ def require_spread(data: Training, means: np.ndarray, sd: np.ndarray, k: int | N
     if not varies.all():
         feature, where = _feature(data.names, int(varies.argmin())), _within(data, k)
         en = f"{feature} is constant within {where}, so it has no normal density. Leave it out."
-        raise ValueError(say(en, f"{feature} 在{where}内是常数，没有正态密度。请去掉这个特征。"))
+        raise refusal(en, f"{feature} 在{where}内是常数，没有正态密度。请去掉这个特征。")
 
 
 def require_invertible(data: Training, least: float, direction: np.ndarray, k: int | None) -> None:
@@ -49,12 +49,10 @@ def require_invertible(data: Training, least: float, direction: np.ndarray, k: i
     if least < SINGULAR:
         involved = np.flatnonzero(abs(direction) > 1e-4).tolist()
         features, where = ", ".join(_feature(data.names, j) for j in involved), _within(data, k)
-        raise ValueError(
-            say(
-                f"The covariance matrix is singular: within {where}, the features {features} are "
-                "linearly dependent. Leave one of them out.",
-                f"协方差矩阵奇异：在{where}内，特征 {features} 线性相关。请去掉其中一个。",
-            )
+        raise refusal(
+            f"The covariance matrix is singular: within {where}, the features {features} are "
+            "linearly dependent. Leave one of them out.",
+            f"协方差矩阵奇异：在{where}内，特征 {features} 线性相关。请去掉其中一个。",
         )
 
 

@@ -6,8 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from statlib._base import inputs
-from statlib._base.checks import require
-from statlib.text import say
+from statlib._base.checks import refusal, require
 
 BLOCK = 2**15  # numbers per block of rows: small enough to stay in the processor's cache
 Names = list[Any] | None
@@ -45,7 +44,7 @@ def training(X: Any, y: Any, read: Reader) -> Training:
     given = labelled[~inputs.missing(labelled)].tolist() if n_dropped else []
     for lost in sorted(set(given) - set(classes.tolist()), key=str):
         en = f"Every row of class {lost!r} has a missing value, which leaves it empty."
-        raise ValueError(say(en, f"类别 {lost!r} 的每一行都有缺失值，删去后该类别为空。"))
+        raise refusal(en, f"类别 {lost!r} 的每一行都有缺失值，删去后该类别为空。")
     K, p = len(classes), X.shape[1]
     en = f"Classifying needs at least two classes and one feature; got {K} and {p}."
     require(K > 1 and p > 0, en, f"分类至少需要两个类别和一个特征，实际为 {K} 个类别、{p} 个特征。")
@@ -115,13 +114,11 @@ def in_blocks(score: Callable[[np.ndarray], np.ndarray], X: np.ndarray, K: int) 
         scores[:, start : start + step] = score(known[start : start + step])
     if not (possible := np.isfinite(scores.max(axis=0))).all():
         row = np.flatnonzero(complete)[possible.argmin()]
-        raise ValueError(
-            say(
-                f"Row {row} (counting from 0) has probability zero in every class. "
-                "Check its values; for counts and categories, use smoothing > 0.",
-                f"第 {row} 行（从 0 起）在每个类别下的概率都是零。"
-                "请检查它的取值；对计数或分类特征，请取 smoothing > 0。",
-            )
+        raise refusal(
+            f"Row {row} (counting from 0) has probability zero in every class. "
+            "Check its values; for counts and categories, use smoothing > 0.",
+            f"第 {row} 行（从 0 起）在每个类别下的概率都是零。"
+            "请检查它的取值；对计数或分类特征，请取 smoothing > 0。",
         )
     if known is X:
         return scores
@@ -168,6 +165,6 @@ def encode(labels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     except TypeError:
         kinds = sorted({type(entry).__name__ for entry in entries})
         en = f"The labels mix the types {kinds}; make them all text or all numbers."
-        raise ValueError(say(en, f"标签混用了 {kinds} 等类型；请统一为文本或数值。")) from None
+        raise refusal(en, f"标签混用了 {kinds} 等类型；请统一为文本或数值。") from None
     place = {label: k for k, label in enumerate(distinct)}
     return np.array(distinct), np.fromiter(map(place.get, entries), np.intp, len(entries))

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from statlib._base.checks import require
-from statlib.text import HAN, say
+from statlib._base.checks import refusal, require
+from statlib.text import HAN
 
 # Chinese is written without spaces, so each of its characters counts as a word.
 WORD = re.compile(rf"[^\W\d_{HAN}]+(?:'[^\W\d_{HAN}]+)*|[{HAN}]")
@@ -63,5 +63,5 @@ def word_counts(
 def _words(text: str) -> list[str]:
     if not isinstance(text, str):
         en = f"Every text must be a string; got {text!r}. Drop the missing ones first."
-        raise ValueError(say(en, f"每篇文本都应是字符串，实际遇到 {text!r}。请先删去缺失的文本。"))
+        raise refusal(en, f"每篇文本都应是字符串，实际遇到 {text!r}。请先删去缺失的文本。")
     return WORD.findall(text.lower().replace("’", "'"))

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from statlib._base.checks import refusal
 from statlib.text import language, say
 
 if TYPE_CHECKING:
@@ -132,9 +133,7 @@ def _known(name: str, known: list[str], what: str) -> str:
     if wanted in known:
         return wanted
     choices = ", ".join(difflib.get_close_matches(wanted, known) or known)
-    raise ValueError(
-        say(
-            f"There is no {what} named {name!r}. Try: {choices}.",
-            f"没有名为 {name!r} 的{what}。可选：{choices}。",
-        )
+    raise refusal(
+        f"There is no {what} named {name!r}. Try: {choices}.",
+        f"没有名为 {name!r} 的{what}。可选：{choices}。",
     )

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from statlib._base import inputs
-from statlib._base.checks import Values, require, require_fraction, require_option
+from statlib._base.checks import Values, refusal, require, require_fraction, require_option
 from statlib._base.result import RELATIONS, plain
 from statlib.inference._groups import Groups, called, first_and_second, one_or_two
 from statlib.inference._model import label
@@ -165,7 +165,7 @@ def own_variances(s2: np.ndarray, groups: Groups) -> np.ndarray:
     if not (usable := s2.reshape(-1, len(groups.names)).any(axis=0)).all():
         name = called(groups.names)[usable.argmin()]
         en = f"{name} is constant or has only one value, so its variance cannot be estimated."
-        raise ValueError(say(en, f"{name} 是常数或只有一个观测值，无法估计其方差。"))
+        raise refusal(en, f"{name} 是常数或只有一个观测值，无法估计其方差。")
     return unless_constant(s2)
 
 

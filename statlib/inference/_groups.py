@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from statlib._base import inputs
-from statlib._base.checks import require
+from statlib._base.checks import refusal, require
 from statlib._base.result import Words
 from statlib.inference._model import Model, read_model
 from statlib.inference._samples import (
@@ -112,7 +112,7 @@ def one_or_two(x: Any, y: Any, data: Any, null: Any, least: int = 1, unused: str
     groups = read_groups(x, y if data is None else data, least, unused)
     if (k := len(groups.names)) != 2:
         en = f"{x!r} gives {k} groups, not 2. Keep the rows of two, or call anova."
-        raise ValueError(say(en, f"{x!r} 分出了 {k} 组，而不是 2 组。请只保留两组，或改用 anova。"))
+        raise refusal(en, f"{x!r} 分出了 {k} 组，而不是 2 组。请只保留两组，或改用 anova。")
     return groups._replace(notes=first_and_second(*groups.names))
 
 

@@ -7,16 +7,8 @@ from functools import cached_property
 import numpy as np
 
 from statlib._base.checks import Values, require
+from statlib._base.roots import root
 from statlib.distributions import Distribution, Normal, T, first_count, special
-
-
-def solve(function: Callable[[float], float], low: float, high: float) -> float:
-    """The root of a smooth function that changes sign between low and high."""
-    from mpmath import fp  # unlike scipy.optimize, it is there in a browser
-
-    return float(
-        fp.findroot(function, (low, high), solver="pegasus", tol=1e-12, maxsteps=500, verify=False)
-    )
 
 
 @dataclass(frozen=True, eq=False)
@@ -101,7 +93,7 @@ def odds_ratio(
     low, high = at(-60), at(60)
     if low > -1e-15 or high < 1e-15:
         return np.inf if low < -1e-15 else 0.0
-    return np.exp(solve(at, -60, 60))
+    return np.exp(root(at, -60, 60))
 
 
 @dataclass(frozen=True)
@@ -169,7 +161,7 @@ class StudentisedRange:
     def critical(self, alpha: float) -> float:
         """The q with P(Q > q) = alpha. It lies between those of one t test and of Bonferroni."""
         low, high = 2**0.5 * T(self.df).critical(alpha / np.array([2, self.k * (self.k - 1)]))
-        return solve(lambda q: float(np.log(self.sf(q) / alpha)), 0.99 * low, 1.01 * high)
+        return root(lambda q: float(np.log(self.sf(q) / alpha)), 0.99 * low, 1.01 * high)
 
 
 def noncentral_t_sf(t: Values, df: Values, delta: Values) -> Values:

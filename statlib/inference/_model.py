@@ -7,9 +7,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from statlib._base import inputs
-from statlib._base.checks import require
+from statlib._base.checks import refusal, require
 from statlib._base.result import Words
-from statlib.text import say
 
 MOST_CODES = 12  # numbers with more distinct values than this are not plainly labels
 MOST_COLUMNS, MOST_ENTRIES = 2000, 100_000_000
@@ -56,7 +55,7 @@ class Model:
             lost = [level for i, level in enumerate(levels) if i not in seen]
             if lost and len(self.factors) == 1:
                 en = f"The groups {lost} are empty: their values are missing. Remove their rows."
-                raise ValueError(say(en, f"组 {lost} 是空的：其观测值全部缺失。请删去这些行。"))
+                raise refusal(en, f"组 {lost} 是空的：其观测值全部缺失。请删去这些行。")
             require(len(seen) > 1, f"{name} has only one level.", f"{name} 只有一个水平。")
 
     def require_plain_factors(self) -> None:
@@ -66,7 +65,7 @@ class Model:
                 en = f"{name} holds {k} different whole numbers. Write C({name}) if they label "
                 en += f"groups, or I({name}) to fit a slope."
                 zh = f"{name} 有 {k} 个不同的整数值。若它们是组的编号，请写成 C({name})；"
-                raise ValueError(say(en, zh + f"若要拟合斜率，请写成 I({name})。"))
+                raise refusal(en, zh + f"若要拟合斜率，请写成 I({name})。")
 
     def design(self, y: np.ndarray, rows: Any) -> tuple[np.ndarray, np.ndarray, Any]:
         """X, y and their layout for these rows, with effects that sum to zero."""

@@ -6,8 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from statlib._base import inputs
-from statlib._base.checks import Values, everywhere, require
-from statlib.text import say
+from statlib._base.checks import Values, everywhere, refusal, require
 
 NOISE = 10 * float(np.finfo(float).eps)  # a spread below this part of the values is rounding error
 LARGEST_WHOLE = 2**53  # floats hold every whole number up to this
@@ -125,18 +124,16 @@ def _observations(x: Any, what: str) -> np.ndarray:
         given, x = x, (inputs.vector if inputs.column_names(x) else inputs.numbers)(x, what)
         if x.size and abs(x.item(0)) >= LARGEST_WHOLE and np.asarray(given).dtype.kind in "iu":
             en = f"{what} has whole numbers too long for a float (over 2⁵³); subtract a baseline."
-            raise ValueError(
-                say(en, f"{what} 中的整数超过 2⁵³，浮点数存不下；请先减去一个基准值。")
-            )
+            raise refusal(en, f"{what} 中的整数超过 2⁵³，浮点数存不下；请先减去一个基准值。")
     if x.ndim == 0:
         en = f"{what} is a single number, not a sample. Give a null value by name, as in mu=5."
-        raise ValueError(say(en, f"{what} 是一个数，不是样本。假设值请按名称给出，如 mu=5。"))
+        raise refusal(en, f"{what} 是一个数，不是样本。假设值请按名称给出，如 mu=5。")
     if x.ndim > 2:
         en = f"{what} must be a sample, or a 2-D array with one per row; got shape {x.shape}."
         zh = f"{what} 应为一个样本，或每行一个样本的二维数组；实际形状为 {x.shape}。"
-        raise ValueError(say(en, zh))
+        raise refusal(en, zh)
     if not x.size:
-        raise ValueError(say(f"{what} is empty.", f"{what} 是空的。"))
+        raise refusal(f"{what} is empty.", f"{what} 是空的。")
     return x[:, 0] if x.shape[1:] == (1,) else x
 
 
@@ -181,7 +178,7 @@ def stated(x: Summary, what: str, least: int, unused: str) -> Moments:
 def _require_size(n: Values, what: str, least: int) -> None:
     if not everywhere(n >= least):
         en = f"{what} has {np.min(n):g} values that are not missing; it needs at least {least}."
-        raise ValueError(say(en, f"{what} 只有 {np.min(n):g} 个非缺失值，至少需要 {least} 个。"))
+        raise refusal(en, f"{what} 只有 {np.min(n):g} 个非缺失值，至少需要 {least} 个。")
 
 
 def pairs(x: Any, y: Any) -> tuple[np.ndarray, np.ndarray, Values]:
@@ -190,7 +187,7 @@ def pairs(x: Any, y: Any) -> tuple[np.ndarray, np.ndarray, Values]:
     x, y = _observations(x, "x"), _observations(y, "y")
     if (m := x.shape[-1]) != (n := y.shape[-1]):
         en = f"Paired samples need the same length; got {m} and {n}."
-        raise ValueError(say(en, f"配对样本的长度必须相同，实际为 {m} 和 {n}。"))
+        raise refusal(en, f"配对样本的长度必须相同，实际为 {m} 和 {n}。")
     if x.ndim == y.ndim == 2:
         same_count(x[:, 0], y[:, 0])
     size = (np.vecdot(x, x) / n) ** 0.5
@@ -204,7 +201,7 @@ def same_count(*per_sample: Values) -> None:
     counts = {len(v) for v in per_sample if isinstance(v, np.ndarray) and v.size > 1}
     if len(counts) > 1:
         en = f"A 2-D array holds one sample per row, but the numbers of rows differ: {counts}."
-        raise ValueError(say(en, f"二维数组的每一行是一个样本，但各数组的行数不同：{counts}。"))
+        raise refusal(en, f"二维数组的每一行是一个样本，但各数组的行数不同：{counts}。")
 
 
 def same_labels(*values: Any) -> None:

@@ -6,9 +6,8 @@ from typing import Any
 import numpy as np
 
 from statlib._base import inputs
-from statlib._base.checks import require
+from statlib._base.checks import refusal, require
 from statlib._base.layout import Layout
-from statlib.text import say
 
 
 def read(hypothesis: Any, value: Any, layout: Layout) -> tuple[np.ndarray, np.ndarray, str]:
@@ -62,10 +61,8 @@ def _from_text(text: str, names: list[str]) -> tuple[np.ndarray, np.ndarray]:
     try:
         parsed = LinearConstraints.from_spec(equations, [f"_b{j}" for j in range(len(names))])
     except (FormulaicError, KeyError, RuntimeError, ValueError, ZeroDivisionError):
-        raise ValueError(
-            say(
-                f"Cannot read {text!r} as linear equations in {names}.",
-                f"无法把 {text!r} 理解为关于 {names} 的线性方程。",
-            )
+        raise refusal(
+            f"Cannot read {text!r} as linear equations in {names}.",
+            f"无法把 {text!r} 理解为关于 {names} 的线性方程。",
         ) from None
     return parsed.constraint_matrix, parsed.constraint_values

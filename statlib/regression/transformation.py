@@ -8,13 +8,14 @@ import numpy as np
 from statlib._base.checks import require_fraction
 from statlib._base.display import Report, Table
 from statlib._base.result import Interval
+from statlib._base.roots import root
 from statlib.distributions import ChiSquare
 from statlib.regression import _checks, _plots, _show
-from statlib.regression._roots import root
 from statlib.regression.least_squares import ols
 from statlib.regression.linear_fit import LinearFit
 
 WIDEST = 5.0  # powers are sought between −5 and 5
+WITHIN = 1e-7  # and found this closely
 
 
 def _power(log_y: np.ndarray, power: float) -> np.ndarray:
@@ -79,7 +80,7 @@ def box_cox(X: Any, y: Any = None, *, data: Any = None, level: float = 0.95) -> 
     log_y, w = np.log(_checks.positive(fit.y)), fit.design.weights
     profile = Profile(log_y - log_y.mean(), 1 if w is None else np.sqrt(w), fit.qr.Q())
 
-    best = root(lambda k: profile(k + 1e-5) - profile(k - 1e-5), -WIDEST, WIDEST)
+    best = root(lambda k: profile(k + 1e-5) - profile(k - 1e-5), -WIDEST, WIDEST, WITHIN)
     if np.isnan(best):  # it rises all the way to one end
         best = max(-WIDEST, WIDEST, key=profile)
     top, cut = profile(best), np.sqrt(ChiSquare(1).quantile(level))
@@ -87,6 +88,6 @@ def box_cox(X: Any, y: Any = None, *, data: Any = None, level: float = 0.95) -> 
     def beyond(k: float) -> float:  # by the root of the likelihood-ratio statistic
         return np.sqrt(2 * max(top - profile(k), 0)) - cut
 
-    lower = np.nan_to_num(root(beyond, best, -WIDEST), nan=-np.inf)
-    upper = np.nan_to_num(root(beyond, best, WIDEST), nan=np.inf)
+    lower = np.nan_to_num(root(beyond, best, -WIDEST, WITHIN), nan=-np.inf)
+    upper = np.nan_to_num(root(beyond, best, WIDEST, WITHIN), nan=np.inf)
     return BoxCox(best, Interval(float(lower), float(upper)), level, profile, fit.n_dropped)

@@ -15,7 +15,8 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from statlib.datasets._reader.decoding import decode, refusal
+from statlib._base.checks import refusal
+from statlib.datasets._reader.decoding import decode
 from statlib.text import say
 
 MAX_BYTES = 60_000_000

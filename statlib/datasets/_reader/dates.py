@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from statlib._base.checks import refusal
 from statlib.datasets._reader.column import Column
-from statlib.datasets._reader.decoding import refusal
 from statlib.datasets._reader.spellings import DATE, VERSION, ZONE, plain
 from statlib.text import say
 

@@ -5,16 +5,12 @@ import io
 from collections.abc import Sequence
 from itertools import islice
 
-from statlib.text import say
+from statlib._base.checks import refusal
 
 # What spreadsheets write in Chinese and Western locales.
 READ = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "gb18030", "cp1252"]
 # These compete so that their files are asked about, and not taken for one of the above.
 RIVALS = ["big5", "cp1251", "euc_kr"]
-
-
-def refusal(en: str, zh: str) -> ValueError:
-    return ValueError(say(en, zh))
 
 
 def decode(

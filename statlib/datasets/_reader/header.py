@@ -5,8 +5,8 @@ import warnings
 from collections import Counter
 from itertools import islice, zip_longest
 
+from statlib._base.checks import refusal
 from statlib.datasets._reader.cells import SAMPLE_ROWS, Source
-from statlib.datasets._reader.decoding import refusal
 from statlib.datasets._reader.spellings import MISSING_TEXT, PADDING, is_value, marks
 from statlib.text import say
 

@@ -4,8 +4,8 @@ import re
 
 import numpy as np
 
+from statlib._base.checks import refusal
 from statlib.datasets._reader.column import Column
-from statlib.datasets._reader.decoding import refusal
 from statlib.datasets._reader.spellings import CODE, IDENTIFIER, MISSING, marks, plain
 from statlib.text import say
 

@@ -5,8 +5,8 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from statlib._base.checks import refusal
 from statlib.datasets._reader.cells import open_source
-from statlib.datasets._reader.decoding import refusal
 from statlib.datasets._reader.header import find_header
 from statlib.text import say
 

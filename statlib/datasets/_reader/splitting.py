@@ -11,10 +11,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from statlib._base.checks import refusal
 from statlib.datasets._reader import cells
 from statlib.datasets._reader.cells import SAMPLE_ROWS, Source, as_csv, limit
 from statlib.datasets._reader.column import Column
-from statlib.datasets._reader.decoding import refusal
 from statlib.datasets._reader.header import distinct_names
 from statlib.datasets._reader.spellings import MISSING, PADDING
 from statlib.text import say

@@ -10,8 +10,8 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
+from statlib._base.checks import refusal
 from statlib.datasets._reader.column import Column
-from statlib.datasets._reader.decoding import refusal
 from statlib.datasets._reader.numbers import half_unit
 from statlib.datasets._reader.spellings import MISSING, marks
 from statlib.text import say
