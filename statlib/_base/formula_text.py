@@ -18,7 +18,7 @@ from formulaic.parser.types import Token
 from formulaic.transforms import TRANSFORMS
 
 from statlib._base import inputs
-from statlib._base.checks import refusal
+from statlib._base.checks import refusal, require
 from statlib.text import say
 
 FUNCTIONS = {*TRANSFORMS, "factor", "abs", "sqrt", "log1p", "sin", "cos"}
@@ -61,7 +61,11 @@ def read(text: str, data: Any) -> Parsed:
     """
     inputs.require_columns(data, [])
     with explained(text, data):
-        return _parse(text, tuple(inputs.column_names(data) or []))
+        parsed = _parse(text, tuple(inputs.column_names(data) or []))
+    for y, *_ in parsed.left:
+        en, zh = f"{y.name} is on both sides of ~.", f"{y.name} 出现在 ~ 的两边。"
+        require(not any(y in term for term in parsed.right), en, zh)
+    return parsed
 
 
 def _aliases(columns: Sequence[Any]) -> dict[str, str]:

@@ -106,7 +106,6 @@ def read_model(formula: str, data: Any) -> Model:
     )
     response, parts = parsed.left[0], dict.fromkeys(part for term in parsed.right for part in term)
     left = ":".join(part.name for part in response)
-    require(response[0] not in parts, f"{left} is on both sides of ~.", f"{left} 出现在 ~ 的两边。")
     used = [name for part in [*response, *parts] for name in part.columns or [part.name]]
     data = dict(zip(used, inputs.columns(data, used), strict=True))
     y = inputs.vector(data[left], left) if left in data else _evaluate(f"{left} ~ 1", data)[1]

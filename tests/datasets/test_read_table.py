@@ -495,3 +495,17 @@ def test_a_short_row_set_apart_under_the_table_is_asked_about(read):
         read(clean + "\nRecords,3,\n")
     assert read(clean + "\nRecords,3,\n", footer=1) == read(clean)
     assert read(clean + "\nD,3,9\n")["city"] == list("ABCD")
+
+
+def test_a_formula_with_no_saved_value_is_not_a_missing_number(tmp_path):
+    rows = [
+        ["x", "y", "z"],
+        [1, 2, "=A2+B2"],
+        [2, "=2*A3", "=A3+B3"],
+        [3, 6, "=A4+B4"],
+        [4, 8, "=1"],
+    ]
+    path = workbook(tmp_path / "a.xlsx", s=rows)
+    with pytest.raises(ValueError, match=r"'=2\*A3' \(row 3"):
+        sl.read_table(path)
+    assert plain(sl.read_table(path, as_text=["y"]))["z"] == ["=A2+B2", "=A3+B3", "=A4+B4", "=1"]

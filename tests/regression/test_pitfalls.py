@@ -263,3 +263,8 @@ def test_checks_of_a_fit_do_not_depend_on_units(scale):
         assert test(scaled).statistic == pytest.approx(test(fit).statistic)
     for test in (sl.jarque_bera, sl.shapiro_wilk):
         assert test(D.y * scale**4).statistic == pytest.approx(test(D.y).statistic)
+
+
+def test_the_response_is_no_predictor():
+    with pytest.raises(ValueError, match="y is on both sides"):
+        sl.ols("y ~ x + y", {"x": [1, 2, 3, 4], "y": [1, 3, 2, 6]})

@@ -27,6 +27,9 @@ MAX_COLUMNS = 16_384
 SAMPLE_ROWS = 200  # enough to see how a table is laid out
 WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 STORED = "\v"  # follows a workbook's own numbers, whose mark is a point whatever typed ones have
+STYLES_OR_SHEET = r"xl/(styles|worksheets/[^/]+)\.xml"
+# What calamine does not report: a format with leading zeros, and a formula that was never computed.
+UNSEEN = rb'formatCode="00', rb'<f>(?<!"str"><f>)[^<]*</f>(<v ?/>|<v></v>)?</c>'
 
 
 @dataclass(frozen=True)
@@ -167,15 +170,15 @@ def _delimiter(sample: bytes, spaces: bool) -> str:
 def _worksheet(data: bytes, name: str | None) -> Source:
     from python_calamine import CalamineError, CalamineWorkbook
 
-    merges, padded = True, False
+    merges, hidden = True, False
     try:
         if data.startswith(b"PK"):
             with zipfile.ZipFile(io.BytesIO(data)) as archive:
                 unpacked = sum(member.file_size for member in archive.infolist())
                 limit(unpacked, MAX_UNPACKED_BYTES, say("bytes when unpacked", "字节（解压后）"))
                 merges = "content.xml" not in archive.namelist()  # calamine has none for .ods
-                with suppress(KeyError):
-                    padded = b'formatCode="00' in archive.read("xl/styles.xml")
+                parts = (name for name in archive.namelist() if re.match(STYLES_OR_SHEET, name))
+                hidden = any(re.search(p, xml) for xml in map(archive.read, parts) for p in UNSEEN)
         sheet = _choose_sheet(CalamineWorkbook.from_filelike(io.BytesIO(data)), name, merges)
     except (CalamineError, zipfile.BadZipFile) as error:
         raise refusal(
@@ -189,8 +192,8 @@ def _worksheet(data: bytes, name: str | None) -> Source:
         [str(v).removesuffix(".0") + STORED if type(v) is float else str(v) for v in row]
         for row in sheet.to_python(skip_empty_area=False)
     ]
-    if padded:
-        _restore_zeros(rows, data, sheet.name)
+    if hidden:
+        _restore_unseen(rows, data, sheet.name)
     # A label merged down several rows belongs to each of them, but is stored only in the first.
     for (top, left), (bottom, _) in sheet.merged_cell_ranges if merges else ():
         for row in rows[top + 1 : bottom + 1]:
@@ -198,15 +201,18 @@ def _worksheet(data: bytes, name: str | None) -> Source:
     return Source(as_csv(rows), sheet=sheet.name)
 
 
-def _restore_zeros(rows: list[list[str]], data: bytes, name: str) -> None:
-    """Write 7 as 007 where its number format shows it so. calamine does not read formats."""
+def _restore_unseen(rows: list[list[str]], data: bytes, name: str) -> None:
+    """Write 7 as 007 where its format shows it so, and a formula where it has no saved value."""
     from openpyxl import load_workbook
 
-    sheet = load_workbook(io.BytesIO(data), read_only=True, data_only=True)[name]
+    sheet = load_workbook(io.BytesIO(data), read_only=True)[name]
     for row, cells in zip(rows, sheet.iter_rows(max_row=len(rows)), strict=False):
         for place, cell in enumerate(cells):
             if type(cell.value) is int and re.fullmatch("00+", cell.number_format):
                 row[place] = str(cell.value).zfill(len(cell.number_format))
+            elif cell.data_type == "f" and not any(row[place : place + 1]):
+                row += [""] * (place + 1 - len(row))
+                row[place] = str(cell.value)
 
 
 def _choose_sheet(book: Any, name: str | None, merges: bool) -> Any:
