@@ -246,6 +246,10 @@ def test_the_share_earned(right, answer, arguments, share):
         ("0.12", "np.random.uniform(11, 12)", "target=0.1216, se=0.005", "percent", 0.5),
         ("n / sp.exp(t)", "'n / exp(t)'", "", "wording", None),
         ("n / sp.exp(t)", "n / sp.exp(sp.Symbol('tau'))", "", "symbol", None),
+        ("sp.exp(t)", "[-sp.exp(t), sp.exp(t)]", "", "inside", None),
+        ("sp.exp(t)", "[{n: sp.exp(t)}]", "", "inside", None),
+        ("sp.exp(t)", "sp.FiniteSet(0, sp.exp(t))", "", "inside", None),
+        ("[sp.exp(t), -sp.exp(t)]", "[-sp.exp(t), sp.exp(t)]", "", "inside", None),
     ],
 )
 def test_held(right, answer, arguments, cause, suggested):

@@ -117,6 +117,7 @@ def test_equivalent_answers_are_right(right, given):
         ("x ** 2", "-(x ** 2)", "sign", "sign"),
         ("x ** 2", "x ** 2 / 2", "factor", "0.5"),
         ("x ** 2", "x ** 3", "value", "x = "),
+        ("x ** 2", "[x, -x]", "shape", "single formula"),
         ("x ** 2", "x * y", "symbol", "`y`"),
         ("sp.Abs(t)", "t", "value", "t = -"),
         ("x ** 2", "sp.Integral(2 * x, x)", "type", "Integral"),

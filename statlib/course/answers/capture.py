@@ -10,6 +10,8 @@ from typing import Any
 from statlib.course.answers.records import BLANK, Answer, Asked, Request, Solution, Value
 from statlib.course.answers.values import MAX_ANSWER_BYTES, decode, encode
 
+IDLE = ("RESUME", "STORE_FAST")  # a starter may hold blanks such as `x = ...`
+
 
 def request_for(solution: Solution) -> Request:
     """What a student's process needs to know of the solution."""
@@ -52,7 +54,7 @@ def is_stub(function: Any) -> bool:
     code = getattr(function, "__code__", None)
     return code is not None and (
         code.co_names == ("NotImplementedError",)
-        or all(s.argval in (None, ...) or s.opname == "RESUME" for s in dis.get_instructions(code))
+        or all(s.argval in (None, ...) or s.opname in IDLE for s in dis.get_instructions(code))
     )
 
 

@@ -78,6 +78,9 @@ class _Encoder:
             return {"type": "truth", "value": bool(value)}
         if isinstance(value, str):
             return {"type": "text", "value": str(value)}
+        if isinstance(value, set | frozenset) or _is(value, "sympy", "FiniteSet"):
+            self.spend(len(value))
+            return {"type": "set", "items": [self.encode(v, depth + 1) for v in value]}
         if _is(value, "sympy", "Basic", "MatrixBase") or type(value).__module__.startswith(
             "statlib.proof"
         ):
@@ -102,9 +105,6 @@ class _Encoder:
             return _labelled(series, value.index)
         if isinstance(value, Mapping):
             return self.table(value, depth)
-        if isinstance(value, set | frozenset):
-            self.spend(len(value))
-            return {"type": "set", "items": [self.encode(v, depth + 1) for v in value]}
         if isinstance(value, list | tuple | range):
             container = "tuple" if isinstance(value, tuple) else "list"
             return self.sequence(value, depth) | {"as": container}

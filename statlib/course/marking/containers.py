@@ -35,11 +35,31 @@ def compare(expected: Value, given: Value, rules: Rules) -> Fault | None:
     wanted, found = numbers_in(expected), numbers_in(given)
     rules = rules | {"places": common_places(wanted, found)}
     fault = _compare(expected, given, rules)
+    if fault and not fault.seen and (among := _formulas_among(expected, given, rules)):
+        return among
     if fault and not fault.seen and fault.name in MISSHAPEN:
         return look_inside(fault, expected, given, rules)
     if fault and not fault.seen and found.size > 1 and len(np.unique(found)) == 1:
         return fault._replace(share=0)  # one number written everywhere is a placeholder
     return fault
+
+
+def _formulas_among(expected: Value, given: Value, rules: Rules) -> Fault | None:
+    """Held if every formula is there, as `solve` gives roots: with others, or in its own order."""
+    wanted, found = list(leaves(expected)), list(leaves(given))
+    symbolic = expected["type"] != "table" and any(w["type"] == "expression" for w in wanted)
+    if not (symbolic and found != [given] and len(wanted) <= len(found) <= SHORT):
+        return None
+    for want in wanted:
+        same = next((got for got in found if _compare(want, got, rules) is None), None)
+        if same is None:
+            return None
+        found.remove(same)
+    message = say(
+        "The right formula is in there, but not in the form or order asked for.",
+        "正确的表达式就在其中，但形式或顺序不符合要求。",
+    )
+    return Fault("inside", message, None, say("Found in ", "见于 ") + f"`{describe(given, 80)}`")
 
 
 def _compare(expected: Value, given: Value, rules: Rules) -> Fault | None:

@@ -69,18 +69,16 @@ def wrong_type(kind: str, given: Value) -> Fault:
     )
 
 
-def wrong_shape(expected: tuple[int, ...], given: tuple[int, ...]) -> Fault:
-    def words(shape: tuple[int, ...]) -> str:
-        return say(f"shape {shape}", f"形状为 {shape} 的数组") if shape else noun("number")
-
+def wrong_shape(
+    expected: tuple[int, ...], given: tuple[int, ...], of_numbers: bool = True
+) -> Fault:
+    one = say("a single number", "一个数") if of_numbers else say("a single formula", "一个表达式")
+    want, got = (
+        say(f"an array of shape {shape}", f"形状为 {shape} 的数组") if shape else one
+        for shape in (expected, given)
+    )
     return Fault(
-        "shape",
-        say(
-            f"Expected {words(expected)}, but this has {words(given)}."
-            if given
-            else f"Expected {words(expected)}, but this is a single number.",
-            f"答案应是{words(expected)}，这里却是{words(given)}。",
-        ),
+        "shape", say(f"Expected {want}, but this is {got}.", f"答案应是{want}，这里却是{got}。")
     )
 
 

@@ -107,7 +107,7 @@ def _compare_formulas(expected: formulas.Tree, given: formulas.Tree, rules: Rule
     if 1 in shape and given_shape == shape[::-1]:  # a row for a column
         given_shape = shape
     if given_shape not in (shape, shape[::-1]):
-        return wrong_shape(shape, given_shape)
+        return wrong_shape(shape, given_shape, of_numbers=False)
     rows = formulas.sample(expected, given)
     if not rows:
         return unproved(
@@ -128,7 +128,7 @@ def _compare_formulas(expected: formulas.Tree, given: formulas.Tree, rules: Rule
     if shape and given_shape == shape[::-1] and agree(got.swapaxes(1, 2)).all():
         return transposed_fault()
     if shape != given_shape:
-        return wrong_shape(shape, given_shape)
+        return wrong_shape(shape, given_shape, of_numbers=False)
     if agree(-got).all():
         return sign_fault()
     largest = np.argmax(np.abs(want))
