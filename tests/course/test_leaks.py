@@ -48,6 +48,9 @@ LEAKS = [
     # Other code that comes to it.
     "sd = x.std(ddof=1)",
     "again = np.sqrt(np.cov(x))",
+    'rng = hw.rng("u")\nu = rng.normal(size=9)\nprint(np.sum(u) / 9)\n'
+    + hidden("m = u.mean()")
+    + 'hw.question("m")',
     "print(round(np.std(x, ddof=1), 1))",
     'print(f"{np.var(x, ddof=1) ** 0.5:.2f}")',
     'key = {"one": np.std(x, ddof=1)}',

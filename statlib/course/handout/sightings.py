@@ -40,6 +40,11 @@ def sightings(code: Sequence[str], solution: Solution) -> list[Sighting]:
     return list(dict.fromkeys(watch.found))
 
 
+def _looked_at(value: Any) -> Value:
+    """To encode a generator is to draw from it, which would change the notebook's numbers."""
+    return encode(None if isinstance(value, np.random.Generator) else value)
+
+
 class _Watch:
     def __init__(self, steps: list[Step], keys: dict[str, Key]) -> None:
         self.keys = {n: k for n, k in keys.items() if k["kind"] not in MANUAL and not k["se"]}
@@ -66,7 +71,7 @@ class _Watch:
             value = self.namespace.get(name)
             self._compare(step, step.node, value, spare=name not in self.needed)
             self._compare_with_own(step, name, value)
-            if name in self.needed and (numbers := numbers_in(encode(value))).size > 4:
+            if name in self.needed and (numbers := numbers_in(_looked_at(value))).size > 4:
                 self.data.update(np.abs(numbers).tolist())
         self.hidden -= {name for name in step.sets if name not in step.uses(step.node)}
 
@@ -107,7 +112,7 @@ class _Watch:
 
     def _compare_with_own(self, step: Step, name: str, value: Any) -> None:
         """A block that begins late leaves the answer but for its rounding, or one of its parts."""
-        seen, uses = encode(value), step.uses(step.node) & self.hidden
+        seen, uses = _looked_at(value), step.uses(step.node) & self.hidden
         numbers = numbers_in(seen)
         for question, key in self.keys.items():
             if question in uses or key["kind"] == "function":
@@ -123,7 +128,7 @@ class _Watch:
 
     def _compare(self, step: Step, node: Any, value: Any, spare: bool = False) -> None:
         """A `spare` variable is of no use to students; data may well stand as a known mistake."""
-        plain, uses = encode(value), step.uses(node) & self.hidden
+        plain, uses = _looked_at(value), step.uses(node) & self.hidden
         for name, key in self.keys.items():
             if name in uses:
                 continue
