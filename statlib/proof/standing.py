@@ -32,7 +32,7 @@ def evidence_in(cells: Iterable[Mapping[str, Any]]) -> dict[str, Evidence]:
 
 
 def standing(classes: Collection[str], evidence: Evidence) -> str:
-    """One of `CLASSES`. Only its author can call a result checked throughout.
+    """One of `CLASSES`. Only its author can say that its key steps are checked.
 
     Raises ValueError if the evidence does not bear out the class that is stated.
     """
@@ -57,7 +57,7 @@ def standing(classes: Collection[str], evidence: Evidence) -> str:
 def wording(name: str) -> str:
     """A class, or "foundation", as the reader sees it."""
     return {
-        "checked": say("✓ checked throughout", "✓ 全程验证"),
+        "checked": say("✓ key steps checked", "✓ 关键步骤已验证"),
         "algebra": say("algebra checked, argument in prose", "代数已验证，论证用文字"),
         "prose": say("proved in prose", "文字证明"),
         "quoted": say("quoted", "引用"),

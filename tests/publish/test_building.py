@@ -66,7 +66,7 @@ def test_numbers_follow_the_file_name_and_references_cross_chapters(built):
         assert expected in chinese
     assert "Deviations" not in chinese and "say(" not in english + chinese
     assert "By Theorem 3.1, (3.1), Chapter 5." in text_of(built / "en/chapters/07-spread.html")
-    assert "Theorem 3.1\nBalance\nProved in prose" in text_of(built / "en/theorems.html")
+    assert "Theorem 3.1\nBalance\nproved in prose" in text_of(built / "en/theorems.html")
 
 
 def test_the_downloadable_exercises_hold_no_solution(built):
