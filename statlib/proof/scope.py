@@ -1,5 +1,6 @@
 """Statements that the checker will not judge, because they are unclear or far too long."""
 
+import re
 from collections.abc import Hashable, Iterable, Sequence
 
 from statlib.proof import facts
@@ -74,11 +75,12 @@ def refuse_clashes(claim: Fact, given: Sequence[Fact]) -> None:
     for tree in walk(sides):
         if tree.op in ("item", "sequence") or (tree.op in facts.SYMBOLS and tree in free):
             name, flags = tree.data
-            meaning = tree if tree in free else flags
+            printed = re.sub(r"\{(\w)\}", r"\1", name)  # SymPy spells n_1 as n_{1}
+            meaning = tree if tree in free else tree.data
             # A number n beside the group sizes n_i is usual, and cannot be misread.
             spaces = {"symbol": ["bare"], "matrix": ["bare", "subscripted"]}.get(tree.op)
             for space in [*(spaces or ["subscripted"]), *({"random"} & set(flags))]:
-                if meanings.setdefault((name, space), meaning) != meaning:
+                if meanings.setdefault((printed, space), meaning) != meaning:
                     raise _namesakes(name)
     for fact in (claim, *given):
         for index in fact.indices:

@@ -106,6 +106,10 @@ TRUE = {
         lambda: often(ranges > 4, stats.studentized_range.sf(4, 4, 3)),
     ),
     "quantile": (inside, lambda: often(abs(ts) <= cut, 0.8)),
+    "Phi on both sides": (
+        lambda: probability(between(-1, u, 2), Phi(2) - Phi(-1), U),
+        lambda: often(abs(us - 0.5) < 1.5, stats.norm.cdf(2) - stats.norm.cdf(-1)),
+    ),
     "Phi": (lambda: probability(u > 1, Phi(-1), U), lambda: often(us > 1, stats.norm.cdf(-1))),
     "equivalent": (
         lambda: equivalent(u**2 <= (c * sqrt(w / 3)) ** 2, inside(), by=sqrt(w / 3)),

@@ -11,6 +11,7 @@ import sympy
 
 from statlib.proof import *
 from statlib.proof import budget, verdict
+from statlib.proof.laws import Phi, RuleError, assume, chance
 
 n, p = sizes("n p")
 (a, b, c), t, (i, j) = scalars("a b c"), scalar("t", positive=True), indices("i j", n)
@@ -33,6 +34,7 @@ k = scalar("k", integer=True, nonnegative=True)
         (lambda: [Eq(diff(c, a), b)], "c is not a function of a"),
         (lambda: [uncorrelated(vector("U", n, random=True), V), E(U) > 0], "both called U"),
         (lambda: [Eq(u, 0), Eq(vector("u", p), 0)], "both called u"),
+        (lambda: [size("n_1") > size("n_{1}")], "both called n"),
         (lambda: [t > a, scalar("t") < 0], "both called t"),
         (lambda: [x[i] > 0, Eq(vector("x", n), 0)], "both called x"),
         (lambda: [positive_definite(A), positive_definite(-A)], "contradict"),
@@ -47,6 +49,50 @@ k = scalar("k", integer=True, nonnegative=True)
 def test_a_hypothesis_that_cannot_be_used_as_written_is_refused(given, cause):
     with pytest.raises(ValueError, match=cause):
         verify(Cov(y[3], z[4]), 0, given())
+
+
+def from_two(term):
+    return Sum(term, (i, 2, n))  # empty when n = 1
+
+
+whole = scalar("m", integer=True)
+
+
+@pytest.mark.parametrize(
+    ("false", "given"),
+    [
+        (a > 0, [Eq(Product(x[i], i), a)]),
+        (a > 0, [a**b > 0]),
+        (a >= 0, [from_two(sqrt(a)) >= 0]),
+        (nonzero(a), [from_two(x[i] / a) >= 0]),
+        (nonzero(a), [Eq(a**whole, b)]),
+        (nonzero(a), [diff(Product(a, i), a) >= 0]),
+        (invertible(A), [abs(from_two(tr(A.inv()))) >= 0]),
+        (invertible(A), [Eq(diff(det(A + a * eye(n)), a, at=0), b)]),
+        (Eq(a / a + from_two(1 / a), 1 + from_two(1 / a)), []),
+        (Eq(a / a + a**whole, 1 + a**whole), []),
+        (Eq(Sum(a / a, (i, 2, p)) + from_two(1 / a), p - 1 + from_two(1 / a)), []),
+    ],
+)
+def test_being_defined_does_not_imply_a_condition_that_is_only_sufficient(false, given):
+    with pytest.raises(ProofError):
+        claim(false, given=given)
+
+
+@pytest.mark.parametrize(
+    ("true", "given"),
+    [
+        (a > 0, [Eq(Product(x[i], i), a), x[i] > 0]),
+        (c > 0, [Eq(c, a**b), a > 0]),
+        (Eq(a / a, 1), [Sum(x[i] / a, i) >= 0]),
+        (Eq(b, 1 / a**2), [Eq(diff(1 / a, a), -b)]),
+        (Eq(from_two(2 / x[i]), 2 * from_two(1 / x[i])), []),
+        (Eq(a**b + a**b, 2 * a**b), []),
+        (Eq(diff(1 / a, a), -1 / a**2), []),
+    ],
+)
+def test_a_condition_that_is_given_implied_or_shared_is_not_asked_for(true, given):
+    claim(true, given=given)  # raises unless it is proved
 
 
 def test_a_stored_hypothesis_about_single_terms_loads_and_proves_nothing():
@@ -168,3 +214,15 @@ def test_a_statement_too_long_to_read_is_refused():
     for side in (wide, deep):
         with pytest.raises(ValueError, match="too long"):
             verify(side, 0)
+
+
+def test_the_normal_distribution_function_is_symmetric_and_has_the_normal_density():
+    assert verify(Phi(b - a), 1 - Phi(a - b)).status == "proved"
+    assert verify(diff(Phi(2 * a), a), 2 * exp(-2 * a**2) / sqrt(2 * pi)).status == "proved"
+    assert verify(Phi(-a), Phi(a)).status == "refuted"
+
+
+@pytest.mark.parametrize(("relation", "value"), [("<=", -t), (">=", 1 + t), ("=", 2), ("=", -1)])
+def test_an_impossible_probability_cannot_be_assumed(relation, value):
+    with pytest.raises(RuleError, match="between 0 and 1"):
+        assume(chance(U > 1, relation, value))

@@ -60,6 +60,8 @@ def _along(tree: Expr, variable: Expr, direction: Expr) -> Expr:
             return d(a) / a
         case "exp", (a,):
             return tree * d(a)
+        case "call", (a,) if tree.data == "erf":
+            return 2 * write.exp(-(a**2)) * d(a) / write.sqrt(write.pi)
         case "abs", (a,):
             return a * d(a) / tree
         case "sqrt", (a,) if a.is_scalar:

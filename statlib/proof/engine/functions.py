@@ -8,7 +8,15 @@ from typing import TYPE_CHECKING
 import sympy
 
 from statlib.proof.engine.fractions import Scalar, cancel, factors, length, lowest_terms
-from statlib.proof.engine.scalars import ANY, NONNEGATIVE, POSITIVE, BeyondRules, Meaning, Signs
+from statlib.proof.engine.scalars import (
+    ANY,
+    NONNEGATIVE,
+    POSITIVE,
+    BeyondRules,
+    Meaning,
+    Opaque,
+    Signs,
+)
 
 if TYPE_CHECKING:
     from statlib.proof.engine.workspace import Workspace
@@ -145,6 +153,16 @@ def root(ws: Workspace, value: Scalar, degree: int) -> Scalar:
 
 def absolute(ws: Workspace, value: Scalar) -> Scalar:
     return root(ws, value**2, 2)
+
+
+def erf(ws: Workspace, value: Scalar) -> Scalar:
+    """An odd function: one atom serves for an argument, however written, and for its negative."""
+    for atom, meaning in list(ws.scalars.meanings.items()):
+        if isinstance(meaning, Opaque) and meaning.name == "erf":
+            for sign in (1, -1):
+                if ws.scalars.vanishes(value - sign * meaning.parts[0]):
+                    return sign * atom
+    return sympy.S.Zero if ws.scalars.vanishes(value) else ws.scalars.atom(Opaque("erf", (value,)))
 
 
 def power(ws: Workspace, base: Scalar, exponent: Scalar) -> Scalar:

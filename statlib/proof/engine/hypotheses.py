@@ -9,7 +9,7 @@ from statlib.proof import facts
 from statlib.proof.engine import blocks, sums
 from statlib.proof.engine.fractions import Scalar
 from statlib.proof.engine.normalise import Normaliser, wrapped
-from statlib.proof.engine.scalars import POSITIVE, Contradiction
+from statlib.proof.engine.scalars import NONNEGATIVE, POSITIVE, Contradiction
 from statlib.proof.engine.signs import STRICT, WEAK
 from statlib.proof.engine.words import Poly, cuts
 from statlib.proof.expr import Expr, Fact, substitute, walk
@@ -46,10 +46,23 @@ class Hypotheses:
         normaliser = self.normaliser
         before = normaliser.trusting, normaliser.needs
         normaliser.trusting, normaliser.needs = True, {}
+        for side in fact.args:
+            if side.op != "sequence":
+                normaliser.value(side)
+        for need, provisos in sorted(normaliser.needs, key=lambda need: bool(need.provisos)):
+            if not provisos:
+                self._learn(need)
+            elif normaliser.checks_domains and not self._is_evident(need):
+                general = Fact(need.kind, tuple(map(normaliser.unwrapped, need.args)))
+                normaliser.missing[general] = None
         self._learn(fact)
-        for need in list(normaliser.needs):
-            self._learn(need)
         normaliser.trusting, normaliser.needs = before
+
+    def _is_evident(self, need: Fact) -> bool:
+        value = self.normaliser.scalar(need.args[0])
+        if need.kind == "!=":
+            return self.ws.signs.nonzero(value)
+        return self.ws.signs.of(value) <= (POSITIVE if need.kind == ">" else NONNEGATIVE)
 
     def _learn(self, fact: Fact) -> None:
         ws, value = self.ws, self.normaliser.value
@@ -137,7 +150,9 @@ def _turn(fact: Fact) -> int:
 
 def _is_simple(fact: Fact) -> bool:
     if fact.kind == "=":
-        return all(tree.op != "inverse" for tree in walk(fact.args))
+        powers = (tree.args[1] for tree in walk(fact.args) if tree.op == "pow")
+        inverts = any(tree.op == "inverse" for tree in walk(fact.args))
+        return not inverts and not any(exponent.free for exponent in powers)
     return all(tree.is_scalar for tree in walk(fact.args))
 
 

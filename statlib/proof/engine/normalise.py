@@ -1,8 +1,11 @@
 """From trees to normal forms, noting what must hold for each tree to be defined."""
 
+from collections.abc import Hashable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import reduce
 from itertools import combinations_with_replacement
 from operator import mul
+from typing import NamedTuple
 
 import sympy
 
@@ -23,15 +26,23 @@ def wrapped(value: Scalar, index: Expr) -> Expr:
     return node("value", data=(value, index.tex))
 
 
+class Need(NamedTuple):
+    """A condition on scalars under which a tree is defined."""
+
+    fact: Fact
+    # Why the tree may be defined without it: 1/a is in a sum that may be empty, say.
+    provisos: tuple[Hashable, ...] = ()
+
+
 class Normaliser:
     checks_domains = True
 
     def __init__(self) -> None:
         self.ws = Workspace()
-        self.needs: dict[Fact, None] = {}  # conditions on scalars, settled at the end
+        self.needs: dict[Need, None] = {}  # settled at the end
         self.missing: dict[Fact, None] = {}  # conditions on matrices that could not be shown
         self.trusting = False  # within a hypothesis, whatever is written is taken to exist
-        self._values: dict[Expr, tuple[Poly, dict[Fact, None]]] = {}
+        self._values: dict[Expr, tuple[Poly, dict[Need, None]]] = {}
         self._levels: dict[Expr, int] = {}
         self._summands: dict[Expr, tuple[Expr, Atom]] = {}
         self.free_indices: dict[Expr, Atom] = {}
@@ -101,14 +112,16 @@ class Normaliser:
                 return self._power(a, node("number", data=sympy.S.Half))
             case "sum", _:
                 body, index = self.summand(tree)
-                return sums.total(value(body), index)
+                with self._over(index):
+                    return sums.total(value(body), index)
             case "E", (a,):
                 return moments.expectation(value(a))
             case "Var" | "Cov", (a, *b):
                 return moments.covariance(value(a), value(b[0] if b else a))
             case "diff", (f, variable, point):
                 value(substitute(f, {variable: point}))  # f itself must be defined there
-                return value(calculus.derivative(tree))
+                with self._proviso(tree):  # the formula may fail where the derivative exists
+                    return value(calculus.derivative(tree))
         return ws.constant(self._number(tree))
 
     def _number(self, tree: Expr) -> Scalar:
@@ -150,8 +163,11 @@ class Normaliser:
                 return (scalar(a + b) + (gap if tree.op == "max" else -gap)) / 2
             case "product", _:
                 body, index = self.summand(tree)
-                self._demand(tree.args[0] > 0, self.level(body) == STRICT)
-                logs = ws.constant(functions.log(ws, scalar(body)))
+                with self._over(index):
+                    factor = scalar(body)
+                    if self.level(body) < STRICT:  # the rules go through logarithms
+                        self.missing[tree.args[0] > 0] = None
+                logs = ws.constant(functions.log(ws, factor))
                 return functions.exp(ws, sums.total(logs, index).scalar)
             case "call", args:
                 parts = tuple(map(scalar, args))
@@ -159,6 +175,8 @@ class Normaliser:
                     exact = getattr(sympy, tree.data)(*parts)
                     if exact.is_Rational or not exact.is_finite:
                         return exact
+                if tree.data == "erf":
+                    return functions.erf(ws, parts[0])
                 return ws.scalars.atom(Opaque(tree.data, parts))
         raise BeyondRules(f"${tree}$")
 
@@ -183,7 +201,23 @@ class Normaliser:
         return set(body.free - {i}).union(*(part.free for part in outer))
 
     def _need(self, fact: Fact) -> None:
-        self.needs[fact] = None
+        self.needs[Need(fact)] = None
+
+    @contextmanager
+    def _proviso(self, reason: Hashable) -> Iterator[None]:
+        """What is needed in here does not follow from the whole being defined."""
+        outer, trusting = self.needs, self.trusting
+        self.needs, self.trusting = {}, trusting and not self.checks_domains
+        try:
+            yield
+        finally:
+            inner = {Need(fact, (reason, *provisos)): None for fact, provisos in self.needs}
+            self.needs, self.trusting = outer | inner, trusting
+
+    def _over(self, index: Atom) -> AbstractContextManager[None]:
+        first, last = limits = self.ws.scalars.ranges[index]
+        has_terms = self.ws.signs.of(last - first + 1) == POSITIVE
+        return nullcontext() if has_terms else self._proviso(limits)
 
     def _demand(self, fact: Fact, holds: bool) -> None:
         if not holds and not self.trusting:
@@ -230,7 +264,8 @@ class Normaliser:
         if base.is_scalar:
             if not whole:
                 real = base >= 0 if ws.signs.of(exponent) == POSITIVE else base > 0
-                self._need(facts.nonzero(base) if exponent.is_integer else real)
+                with nullcontext() if exponent.is_Number else self._proviso("may be a count"):
+                    self._need(facts.nonzero(base) if exponent.is_integer else real)
             if not exponent.is_Integer:
                 self.level(base)
             return ws.constant(functions.power(ws, self.scalar(base), exponent))
@@ -289,7 +324,8 @@ class Normaliser:
                 return WEAK
             case "sum", _:
                 body, index = self.summand(tree)
-                signs = forms.LEVEL_SIGNS[self.level(body)]
+                with self._over(index):
+                    signs = forms.LEVEL_SIGNS[self.level(body)]
                 return level_of(sums.summed_signs(self.ws, signs, [index]))
         return UNKNOWN
 

@@ -141,10 +141,15 @@ class _Prover:
         for side in claim.args:
             self.normaliser.needs = {}
             self.normaliser.value(side)
-            sides.append({need: self._keys(need) for need in list(self.normaliser.needs)})
-        keys = [set().union(*side.values()) for side in sides]
+            sides.append({need: self._keys(need.fact) for need in list(self.normaliser.needs)})
+        keys = [{(key, need.provisos) for need in side for key in side[need]} for side in sides]
         shared = keys[0] & keys[1] if len(sides) == 2 else set()
-        return [need for side in sides for need, own in side.items() if not own <= shared]
+        return [
+            need.fact
+            for side in sides
+            for need, own in side.items()
+            if not all({(key, ()), (key, need.provisos)} & shared for key in own)
+        ]
 
     def _keys(self, need: Fact) -> set[str]:
         """A text for each part of a need that the declarations of the symbols do not settle."""

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from statlib.proof import Eq, Expr, Fact, Sum, sqrt
-from statlib.proof.expr import ONE, ZERO, as_expr, relation, walk
+from statlib.proof.expr import ONE, ZERO, as_expr, relation
 from statlib.proof.laws.dependence import has_moments, is_constant
 from statlib.proof.laws.kernel import Conclusion, Inference
 from statlib.proof.laws.statements import (
@@ -44,8 +44,8 @@ def probability(event: Event | Fact, value: Any, law: Conclusion) -> Conclusion:
         f"the event must bound ${X.value}$ by constants, at most once on each side.",
         f"事件必须用常量界定 ${X.value}$，且每侧至多一个界。",
     )
-    below = _tail(step, X.law, lows[0], claimed.value, above=False) if lows else ZERO
-    above = _tail(step, X.law, highs[0], claimed.value, above=True) if highs else ZERO
+    below = _tail(step, X.law, lows[0], above=False) if lows else ZERO
+    above = _tail(step, X.law, highs[0], above=True) if highs else ZERO
     if lows and highs:
         in_order = lows[0] <= highs[0]
         step.need(in_order if step.looks_true(in_order) else below + above <= 1, shown=False)
@@ -53,9 +53,6 @@ def probability(event: Event | Fact, value: Any, law: Conclusion) -> Conclusion:
         claimed = replace(claimed, over=X.over, for_all=bool(highs))
         step.insist(len(bounds) == 1, "bound a maximum on one side.", "最大值只能取单侧的界。")
     found = below + above if negated else 1 - below - above
-    if not negated and not (lows and highs) and X.law.family == "normal":
-        # The prover does not know that 1 - Phi(-x) is Phi(x).
-        found = _tail(step, X.law, (lows or highs)[0], claimed.value, above=bool(lows))
     step.need(Eq(claimed.value, found), shown=False)
     return step.conclude(claimed)
 
@@ -150,7 +147,7 @@ def _is_square(tree: Expr) -> bool:
     return tree.op == "pow" and tree.args[1] == as_expr(2)
 
 
-def _tail(step: Inference, law: Law, point: Expr, claimed: Expr, above: bool) -> Expr:
+def _tail(step: Inference, law: Law, point: Expr, above: bool) -> Expr:
     """The probability above or below a point: the level of a quantile, or a value of Phi."""
     if law.family == "normal":
         mean, variance = law.parameters
@@ -169,9 +166,4 @@ def _tail(step: Inference, law: Law, point: Expr, claimed: Expr, above: bool) ->
         f"${point}$ is not stated to be a quantile of ${law.tex}$; assume upper(...).",
         f"没有说明 ${point}$ 是 ${law.tex}$ 的分位数；请在假定中加入 upper(...)。",
     )
-    point = -point if above else point
-    for written in (tree.args[1] for tree in walk([claimed]) if tree.op == "let" and tree.args[1:]):
-        if written.is_scalar and step.looks_true(Eq(written, point)):  # keep the author's form
-            step.need(Eq(written, point), shown=False)
-            return Phi(written)
-    return Phi(point)
+    return Phi(-point if above else point)

@@ -55,6 +55,13 @@ class Model:
                 f"{stated}: assume only a constant probability, and only for symbols with no law.",
                 f"{stated}：假定的概率必须是常量，且只能涉及未指定分布的符号。",
             )
+            below, above = stated.value < 0, stated.value > 1
+            impossible = {"<=": [below], ">=": [above], "=": [below, above]}[stated.relation]
+            insist(
+                not any(map(self._implies, impossible)),
+                f"{stated}: a probability lies between 0 and 1.",
+                f"{stated}：概率必须介于 0 与 1 之间。",
+            )
 
     def _admit_source(self, source: Follows) -> None:
         value = source.value
@@ -100,6 +107,13 @@ class Model:
     def _need(self, assumption: Assumption, *facts: Fact) -> None:
         for fact in facts:
             self.prove(fact, str(assumption))
+
+    def _implies(self, fact: Fact) -> bool:
+        try:
+            claim(fact, given=self.given)
+        except ProofError:
+            return False
+        return True
 
     def _of_kind(self, kind: type[T]) -> list[T]:
         return [each for each in self.assumptions if isinstance(each, kind)]
