@@ -3,6 +3,7 @@
 import json
 from collections import Counter
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from tqdm import tqdm
@@ -12,8 +13,10 @@ from statlib.course.answers.records import MANUAL, Solution
 from statlib.course.handout.copies import copy_for_marks
 from statlib.course.handout.data_leaks import refuse_leaking_files
 from statlib.course.handout.leaks import refuse_leaks
+from statlib.course.handout.script import script_of
 from statlib.course.handout.sightings import Sighting
 from statlib.course.notebook.cells import calls, new_cell
+from statlib.course.notebook.markers import check_markers
 from statlib.course.solution.recorder import TEACHER
 from statlib.text import language, say
 from statlib_tools.grading.handout_folder import INSTRUCTIONS, replace_handout
@@ -121,10 +124,11 @@ def about_draws(source: Source, runs: list[Solution], chance: list[str]) -> list
 
 def audit(source: Source, student: str, pool: Workers) -> None:
     """Refuse an assignment whose handout would give something away."""
-    own = pool.submit(Grader.audit, TEACHER).result()  # any digits were copied from this run
+    watch = partial(Grader.audit, script=script_of(source.notebook, source.files))
+    own = pool.submit(watch, TEACHER).result()  # any digits were copied from this run
     seen = own["sightings"]
     if seen and own["solution"]["variants"]:  # a coincidence does not happen with other numbers
-        again = pool.submit(Grader.audit, student).result()["sightings"]
+        again = pool.submit(watch, student).result()["sightings"]
         seen = [sighting for sighting in seen if sighting in again]
     keys = own["solution"]["keys"]
     refuse_leaks(source.notebook, keys, [Sighting(*sighting) for sighting in seen])
@@ -226,6 +230,7 @@ def write_handout(
                 f"{out} 中有参考解答，请发布到单独的文件夹。",
             )
         )
+    check_markers(source.notebook)
     students = [person.student for person in roster.people]
     solutions = rehearse(source, students, limits, jobs, tell, for_handout=True)
     wheel = wheel_name()

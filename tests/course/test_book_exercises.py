@@ -9,6 +9,7 @@ import pytest
 from statlib.course.answers.values import encode
 from statlib.course.handout.copies import copy_for_marks
 from statlib.course.handout.leaks import refuse_leaks
+from statlib.course.handout.script import script_of
 from statlib.course.handout.sightings import sightings
 from statlib.course.marking.mark import mark
 from statlib.course.notebook.cells import asked_in, code_cells, question_calls
@@ -38,7 +39,10 @@ def test_solutions_blanks_mistakes_and_both_languages(path):
 def test_it_can_be_set_for_marks_and_copied_for_practice(path):
     notebook = nbformat.read(path, 4)
     solution = solve(notebook, "0042")
-    refuse_leaks(notebook, solution["keys"], sightings(code_cells(notebook), solution))
+    script = script_of(notebook, {})
+    if seen := sightings(script, solution):  # as in `release`, other numbers rule out chance
+        seen = [s for s in sightings(script, solve(notebook, "0043")) if s in seen]
+    refuse_leaks(notebook, solution["keys"], seen)
     worked = [
         piece.text.strip()
         for cell in notebook.cells

@@ -2,7 +2,10 @@
 
 import io
 import zipfile
+from contextlib import nullcontext
+from functools import partial
 
+import numpy as np
 import pytest
 from coursework import hidden, notebook
 from hypothesis import given, settings
@@ -12,8 +15,9 @@ from statlib.course import AssignmentError
 from statlib.course.handout.data_leaks import refuse_leaking_files
 from statlib.course.handout.digits import typed_in
 from statlib.course.handout.leaks import refuse_leaks
+from statlib.course.handout.script import script_of
 from statlib.course.handout.sightings import sightings
-from statlib.course.notebook.cells import code_cells
+from statlib.course.notebook.markers import check_markers
 from statlib.course.solution.runs import solve
 
 # By hand: the mean is 6.2, the squared deviations add to 56.8, and sd = √14.2 = 3.76829.
@@ -25,11 +29,16 @@ PICK = hidden('pick = "b"') + 'hw.question("pick", choices="abc")\n'
 WHY = hidden('why = "High and low readings partly cancel."') + 'hw.question("why")\n'
 
 
-def release(cell, **metadata):
-    source = notebook(DATA, SD, cell)
+def release(*cells, **metadata):
+    source = notebook(DATA, SD, *cells)
     source.cells[-1].metadata.update(metadata)
+    check(source, {})
+
+
+def check(source, files):
+    check_markers(source)
     solution = solve(source)
-    refuse_leaks(source, solution["keys"], sightings(code_cells(source), solution))
+    refuse_leaks(source, solution["keys"], sightings(script_of(source, files), solution))
 
 
 LEAKS = [
@@ -59,7 +68,20 @@ LEAKS = [
     hidden("k = (x > 4).sum()") + 'hw.question("k")\nprint((x > 4).sum())',
     CENTRE + "def reference(v):\n    return v - sum(v) / len(v)",
     "def helper():\n    return x.std(ddof=1)",
+    # Code that never runs.
+    "md:Like so:\n```python\nv = np.var(\n    x, ddof=1\n)\nspread = v**0.5\n```",
+    "md:Try `s = np.sqrt(np.cov(x))`.",
+    "# An older way:\n# from statistics import stdev\n# print(stdev(x.tolist()))",
+    CENTRE + "# def old(a):\n#     m = sum(a) / len(a)\n#     return a - m\n# It was slow.",
+    "if False:\n    print(np.sqrt(np.cov(x)))",
+    "try:\n    s = float(sd)\nexcept TypeError:\n    s = np.sqrt(np.cov(x))",
+    '"""\ns = np.sqrt(np.cov(x))\n"""',
+    "# t = 0\n# for v in x:\n#     t += (v - 6.2) ** 2\n# s = (t / 4) ** 0.5",
+    "md:>>> np.sqrt(np.cov(x))",
+    "def reveal():\n    return np.sqrt(np.cov(x))",
     # Tests.
+    "print(3.5 < sd < 4)",
+    "print(sd > 3.5 and sd < 4)",
     "print(abs(sd**2 - 14.2) < 1e-6)",
     "assert np.isclose(sd, 3.77, atol=0.01)",
     "assert 3 < sd < 4",
@@ -70,6 +92,9 @@ LEAKS = [
     "# should be 3.77",
     "md:The sd is about 3.8.",
     PICK + "# correct: b",
+    PICK.replace('"b"', '["a", "c"]') + "# a and c",
+    "# should be True, by far\n" + hidden("big = bool(sd > 1)") + 'hw.question("big")',
+    PICK.replace('"abc"', '"abc", hints=["不受极端值影响，所以选 B。"]'),
     hidden("k = (x > 3).sum()") + 'hw.question("k")  # should be 4',
     hidden("z = x / sd") + 'hw.question("z")\nwanted = [0.531, 1.061, 1.592, 1.858, 3.184]',
     "expected = 3.7683",
@@ -88,6 +113,7 @@ LEAKS = [
     '"""sd = x.std(ddof=1)"""',
     WHY + "# High and low readings partly cancel.",
     # What only marks.
+    "slips = [(1, 'no')]\nprint(len(slips))\n" + SE.format(", mistakes=slips"),
     "slips = [(sd, 'no')]\n" + SE.format(", mistakes=slips"),
     "from statlib.course import Mistake\nbad = sd / 5\n"
     + SE.format(", mistakes=[Mistake(value=bad, message='no')]"),
@@ -111,6 +137,8 @@ LEAKS = [
     'md:<span style="display: none">b</span>',
     "md:```{solution} one\nb\n```",
     "# answer: b",
+    "md:Solution. Divide by n - 1.",
+    "# 除以 n 的扣 1 分",
     "## Test ##\nsd > 3",
     '""" # BEGIN TEST CONFIG\nhidden: true\n""" # END TEST CONFIG\nsd > 3',
     "### AUTOTEST sd",
@@ -141,6 +169,9 @@ def test_a_cell_that_another_tool_would_hide_is_refused(metadata):
 
 
 HONEST = [
+    "# y = a + b * x\n# half = sd / 2\n# again = sd * 1\nif False:\n    print(sd)",
+    "md:```python\nv = np.var(x)\n```\n迟交扣 1 分。",
+    PICK + "# The answer is b, a or c",
     'print(sd, round(sd, 2), f"{sd:.3f}", float(sd))',
     "sd = round(sd, 2)",
     "assert isinstance(sd, float) and np.shape(sd) == ()",
@@ -178,8 +209,79 @@ def test_an_honest_cell_is_released(cell):
 
 @pytest.mark.parametrize("marker", ["### BEGIN HIDDEN TESTS", "# HIDDEN TEST"])
 def test_nobody_is_advised_to_reword_a_marker(marker):
-    with pytest.raises(AssignmentError, match="Delete hidden tests whole"):
+    with pytest.raises(AssignmentError, match=r"Cell 4, line 1.*Delete hidden tests whole"):
         release(f"{marker}\nsd > 3")
+
+
+def test_an_aside_neither_acts_nor_hangs(tmp_path, monkeypatch):
+    monkeypatch.setattr("statlib.course.handout.sightings.ASIDE_SECONDS", 0.05)
+    (kept := tmp_path / "kept.txt").write_text("kept")
+    acts = [
+        "os.remove({})",
+        "file = open({}, 'w')",
+        "np.savetxt({}, x)",
+        "np.savetxt(X=x, fname={})",
+    ]
+    acts += ["path = {}", "np.savetxt(path, x)", "exit()"]
+    comments = "\n".join("# " + act.format(repr(str(kept))) for act in acts)
+    release("import os", comments, "# def spin(n):\n#     while n: n += 1\n# y = spin(1)")
+    assert kept.read_text() == "kept"
+
+
+def test_a_module_that_holds_the_function_is_refused():
+    source = notebook(DATA, CENTRE)
+    source.cells[0].source = source.cells[0].source.replace("True", 'True, files=["m.py"]')
+    check(source, {"m.py": b"def shift(a):\n    return a - 1"})
+    with pytest.raises(AssignmentError, match=r"Cell 1, line 4: a \.py file"):
+        check(source, {"m.py": b"import numpy\ndef shift(a):\n    return a - numpy.mean(a)"})
+
+
+def test_a_raw_cell_is_refused():
+    source = notebook(DATA, SD, "md:s <- sd(x)")
+    source.cells[-1].cell_type = "raw"
+    with pytest.raises(AssignmentError, match="Cell 4: a raw cell"):
+        check(source, {})
+
+
+def test_a_figure_may_be_labelled_below_its_block_but_not_drawn():
+    made = hidden("from matplotlib.figure import Figure\nfig = Figure()\nax = fig.subplots()")
+    release(made + 'ax.set_title(f"n = {len(x)}")\nhw.question("fig")')
+    with pytest.raises(AssignmentError, match="line 6: this draws the figure"):
+        release(made + 'ax.hist(x)\nhw.question("fig")')
+
+
+@pytest.mark.parametrize(
+    ("prompt", "leaks"),
+    [
+        ("- [ ] a. mean\n- [x] b. median", True),
+        ("A、均值\n**B、中位数**", True),
+        ("(a) mean\n(b) median ✓", True),
+        ("**a.** mean\n**b.** median", False),
+        ("1-3: B C A", True),
+        ("Q1. b\nQ2. c\nQ3. a", True),
+        ("BCA", True),
+        ("最稳健的是（ B ）", True),
+        ("Choose a, b or c.", False),
+    ],
+)
+def test_choices_that_are_singled_out(prompt, leaks):
+    picks = [hidden(f'{p}_ = "{p}"') + f'hw.question("{p}_", choices="abc")' for p in "bca"]
+    with pytest.raises(AssignmentError, match="Cell 4.*points to") if leaks else nullcontext():
+        release("md:" + prompt, *picks)
+
+
+@pytest.mark.parametrize("name", ["a.csv", "a.npy", "a.npz"])
+def test_a_column_of_data_that_is_the_answer(name, tmp_path):
+    x, path = np.array([2, 4, 6, 7, 12]), tmp_path / name
+    code = ['hw = Assignment("hw1")', hidden("z = x / 7") + 'hw.question("z")', f"# read {name}"]
+    keys = solve(notebook(DATA, code[1]))["keys"]
+    to_csv = partial(np.savetxt, fmt="%.2f", delimiter=",")
+    save = {".csv": to_csv, ".npy": np.save, ".npz": np.savez}[path.suffix]
+    save(path, np.column_stack([x, x / 9]))
+    refuse_leaking_files({name: path.read_bytes()}, code, keys)
+    save(path, np.column_stack([x, (x / 7).round(2)]))
+    with pytest.raises(AssignmentError, match="hands out"):
+        refuse_leaking_files({name: path.read_bytes()}, code, keys)
 
 
 def zipped(text):

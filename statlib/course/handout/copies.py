@@ -21,7 +21,7 @@ from statlib.course.notebook.cells import (
     source_of,
 )
 from statlib.course.notebook.editions import edition
-from statlib.course.notebook.markers import hidden_names, public_prose, split
+from statlib.course.notebook.markers import check_markers, hidden_names, public_prose
 from statlib.course.notebook.steps import answering, steps_of
 from statlib.text import language as current_language
 from statlib.text import say, speaking
@@ -41,8 +41,7 @@ def copy_for_marks(
     notebook: the `student`'s own or, for one shared copy, those of a few variants. What the
     teacher has left in that text is for `leaks.refuse_leaks` to find.
     """
-    for number, cell in enumerate(notebook["cells"], 1):
-        split(source_of(cell), say(f"Cell {number}, ", f"第 {number} 个单元格"))
+    check_markers(notebook)
     if language:
         import nbformat
 

@@ -4,11 +4,13 @@ import io
 import math
 import re
 import zipfile
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 
+import numpy as np
+
 from statlib.course.answers.records import Key
-from statlib.course.handout.digits import quoted, secret_numbers, typed_in
+from statlib.course.handout.digits import Typed, quoted, secret_numbers, typed_in
 from statlib.course.handout.leaks import solution_texts, squeezed
 from statlib.course.handout.passages import meant_lines
 from statlib.course.notebook.cells import AssignmentError, calls, keyword, new_cell, segment
@@ -18,6 +20,7 @@ from statlib.text import say
 MOST_BYTES = 5_000_000  # of a file, or of each member of a zip, that are searched for a solution
 MOST_FOR_DIGITS = 100_000
 MOST_MEMBERS = 200
+MOST_COLUMNS = 50
 MARKER = re.compile(r"BEGIN[ _](SOLUTION|HIDDEN TESTS|MARK SCHEME)", re.I)
 
 
@@ -51,15 +54,32 @@ def refuse_leaking_files(
                 )
 
 
-def _texts(data: bytes) -> Iterator[str]:
+def _texts(data: bytes) -> list[str]:
     """A file as text, or the members of a zip such as a workbook. Only its ASCII matters."""
-    contents = [data[:MOST_BYTES]]
+    contents, zipped = [data[:MOST_BYTES]], False
     with suppress(Exception), zipfile.ZipFile(io.BytesIO(data)) as archive:  # most are not zips
         members = archive.infolist()[:MOST_MEMBERS]
         contents = [archive.open(member).read(MOST_BYTES) for member in members]
-        contents = [b" ".join(re.sub(rb"<[^<>]*>", b" ", content) for content in contents)]
+        zipped = True
+    arrays = []
     for content in contents:
-        yield content.replace(b"\0", b"").decode(errors="replace")
+        with suppress(Exception):  # most are not NumPy's either
+            arrays.append(str(np.load(io.BytesIO(content)).ravel()[:5000].tolist()))
+    text = b" ".join(contents).replace(b"\0", b"").decode(errors="replace")
+    return arrays or [re.sub(r"<[^<>]*>", " ", text) if zipped else text]
+
+
+def _has_column(typed: Sequence[Typed], answer: Sequence[float]) -> bool:
+    """Whether the answer's entries stand at equal steps, to ten digits between them."""
+    steps = range(1, MOST_COLUMNS + 1 if len(answer) > 2 else 2)
+    starts = [index for index, number in enumerate(typed) if number.rounds(answer[0])]
+    columns = (typed[i : i + step * len(answer) : step] for i in starts for step in steps)
+    return any(
+        len(column) == len(answer)
+        and all(map(Typed.rounds, column, answer))
+        and sum(number.digits for number in column) >= 10
+        for column in columns
+    )
 
 
 def _has_answer(text: str, keys: Mapping[str, Key], is_read: bool) -> bool:
@@ -68,6 +88,8 @@ def _has_answer(text: str, keys: Mapping[str, Key], is_read: bool) -> bool:
     digits = max(3, 2.4 + math.log10(len(typed) or 1))
     for name, key in keys.items():
         answer = [number for number in secret_numbers(key) if f"{number:.6g}" != f"{number:.12g}"]
+        if len(answer) > 1 and _has_column(typed, secret_numbers(key)):
+            return True
         named = re.search(rf"\b{name}\b", text)
         if quoted(answer, typed, digits if named else digits + 1 if not is_read else math.inf):
             return True

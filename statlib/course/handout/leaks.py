@@ -10,6 +10,7 @@ from statlib.course.answers.values import describe
 from statlib.course.handout.digits import quoted, secret_numbers, typed_in
 from statlib.course.handout.markup import hidden_by, marked_up
 from statlib.course.handout.passages import Passage, meant_lines, passages
+from statlib.course.handout.picks import singled_out
 from statlib.course.handout.sightings import Sighting
 from statlib.course.notebook.cells import (
     AssignmentError,
@@ -28,6 +29,7 @@ SECRET_ARGUMENTS = ("mistakes", "target", "also", "check", None)  # None stands 
 COMPARISON = re.compile(r"assert|close$|equals?$|approx$")
 FORM = ("shape", "ndim", "size", "dtype", "columns", "len", "isinstance", "type", "callable")
 MOST_LISTED = 12
+IMPORTS = (ast.Import, ast.ImportFrom)
 
 
 class Leak(NamedTuple):
@@ -91,8 +93,6 @@ def _computes(node: ast.AST) -> bool:
 class _Search:
     def __init__(self, notebook: Notebook, keys: Mapping[str, Key]) -> None:
         self.cells, self.keys = notebook["cells"], keys
-        for number, cell in enumerate(self.cells, 1):
-            split(source_of(cell), say(f"Cell {number}, ", f"第 {number} 个单元格"))
         self.places = [i for i, cell in enumerate(self.cells) if cell["cell_type"] == "code"]
         self.code = code_cells(notebook)
         self.steps = steps_of(self.code)
@@ -101,15 +101,23 @@ class _Search:
 
     def leaks(self, seen: Sequence[Sighting]) -> Iterator[Leak]:
         yield from self._unhidden_answers()
+        yield from self._unhidden_drawing()
         yield from self._tests()
         yield from self._secret_arguments()
         for cell, line, name, what in seen:
-            why = {
+            whys = {
                 "answer": say(f"this computes the answer {name}.", f"这里算出了 {name} 的答案。"),
                 "output": say(f"this displays the answer {name}.", f"这里会显示 {name} 的答案。"),
                 "mistake": say(f"this is a known mistake of {name}.", f"这是 {name} 的常见错误。"),
+                "file": say(
+                    f"a .py file listed here computes {name}. Take that code out of it.",
+                    f"这里列出的 .py 文件算出了 {name}，请把那段代码从文件中删去。",
+                ),
             }
-            yield Leak(self.places[cell], line, why[what])
+            yield Leak(cell, line, whys[what])
+        for passage, name in singled_out(self.lines, self.keys, self.asked):
+            why = say(f"this points to the answer to {name}.", f"这里点明了 {name} 的答案。")
+            yield Leak(passage.cell, passage.line, why)
         yield from self._markup()
         yield from self._quoted_code()
         yield from self._quoted_numbers()
@@ -131,6 +139,20 @@ class _Search:
                 )
                 yield Leak(self.places[step.cell], node.lineno, why)
 
+    def _unhidden_drawing(self) -> Iterator[Leak]:
+        """A figure that is made in a block may be labelled below it, but not given its data."""
+        imported = {n for s in self.steps if isinstance(s.node, IMPORTS) for n in s.sets}
+        for name, made in answering(self.steps).items():
+            if made.public or name not in self.keys or self.keys[name]["kind"] != "figure":
+                continue
+            for step in self.steps[self.steps.index(made) + 1 :]:
+                match step.node:
+                    case ast.Expr(ast.Call(ast.Attribute(), args)) if step.cell == made.cell:
+                        data = [names_read(a) for a in args if not isinstance(a, ast.JoinedStr)]
+                        if step.public and not step.asks and set().union(*data) - imported:
+                            why = say(f"this draws the figure {name}.", f"这里画出了图 {name}。")
+                            yield Leak(self.places[step.cell], step.node.lineno, why)
+
     def _tests(self) -> Iterator[Leak]:
         answers: set[str] = set()
         for step in self.steps:
@@ -149,10 +171,12 @@ class _Search:
             latest |= dict.fromkeys(step.sets, step)
             for question, argument in ((q, a) for q, call in step.asks for a in call.keywords):
                 names = _free_names(argument) if argument.arg in SECRET_ARGUMENTS else set()
-                for name in sorted(names & latest.keys() - in_use):
+                # A whole list of mistakes, with its messages, is never data.
+                listed = argument.arg in ("mistakes", None) and isinstance(argument.value, ast.Name)
+                for name in sorted(names & latest.keys() - (set() if listed else in_use)):
                     maker = latest[name]
                     given = re.search(rf"`{name}\b", prose)
-                    imported = isinstance(maker.node, ast.Import | ast.ImportFrom)
+                    imported = isinstance(maker.node, IMPORTS)
                     if maker.public and not (given or imported):
                         why = say(
                             f"{name} serves only to mark {question}, as a known mistake, a target, "
@@ -178,6 +202,12 @@ class _Search:
                     "如果这个单元格是给学生看的，请删去该元数据。",
                 )
                 yield Leak(index, 0, why)
+            elif cell["cell_type"] == "raw":
+                why = say(
+                    "a raw cell hides nothing. If it is for students, make it Markdown.",
+                    "Raw 单元格起不到隐藏的作用。如果它是给学生看的，请改为 Markdown 单元格。",
+                )
+                yield Leak(index, 0, why)
 
     def _quoted_code(self) -> Iterator[Leak]:
         """The solution's own text, and code about an answer that has only been commented out."""
@@ -189,7 +219,6 @@ class _Search:
             names = [name for secret, name in texts.items() if secret in text]
             if line.kind == "comment":
                 names += self._commented_out(line.text.lstrip("# \t"))
-                names += self._jotted(line)
             if line.kind in ("code", "comment"):  # a prompt or a hint may well give a formula
                 names += [name for formula, name in formulas.items() if formula in text]
             if line.kind != "prose" and re.search(r"\.question\(.*=|\bmistakes=", text):
@@ -197,16 +226,6 @@ class _Search:
             for name in names:
                 why = say(f"this quotes the solution of {name}.", f"这里写出了 {name} 的解答。")
                 yield Leak(line.cell, line.line, why)
-
-    def _jotted(self, comment: Passage) -> Iterator[str]:
-        """A choice or a count has few digits or none, but a note of it stands below its block."""
-        for name, step in answering(self.steps).items():
-            below = comment.cell == self.places[step.cell] and comment.line > step.node.lineno
-            if below and name in self.keys:
-                answer = re.escape(describe(self.keys[name]["expected"]))
-                note = rf"#\W*{answer} is\b|(#|[:=>]|\bis|\bbe|是|选)[\s\"']*{answer}\W*$"
-                if re.search(note, comment.text, re.I):
-                    yield name
 
     def _commented_out(self, comment: str) -> Iterator[str]:
         for node in statements(comment):
@@ -271,6 +290,9 @@ def _is_test(node: ast.AST) -> bool:
             return False  # that it is filled in
         case ast.Compare(_, _, [ast.Constant(value)]) if value is None or value is ...:
             return False
+        case ast.Compare(ops=[_, _]) | ast.BoolOp(ast.And(), [ast.Compare(), ast.Compare()]):
+            numbers = [n.value for n in ast.walk(node) if isinstance(n, ast.Constant)]
+            return sum(isinstance(n, int | float) and n not in (0, 1) for n in numbers) > 1
         case ast.Compare(ast.Call(args=[ast.BinOp(op=ast.Sub())]) as distance):
             return called_name(distance) == "abs"
         case ast.Assert() | ast.Compare(_, [ast.Eq() | ast.NotEq()]):

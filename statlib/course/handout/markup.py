@@ -10,7 +10,7 @@ _SECRET = (
     r"(?:(?:model|sample|correct|worked|expected|suggested)\s)?(?:solutions?|answers?|ans)"
     r"|answer\skey|mark(?:ing)?\s(?:scheme|guide)|rubric|(?:mark|grad)ing(?:\s(?:notes?|rubric))?"
     r"|(?:note\s(?:to|for)\s|for\s)?(?:the\s)?(?:graders?|markers?|TAs?|instructors?)(?:\snotes?)?"
-    r"|(?:参考|标准|正确)?(?:解答|答案)|评分(?:标准|细则|要点)?|[答解]"
+    r"|(?:参考|标准|正确)?(?:解答|答案)|评分(?:标准|细则|要点)?|批改|阅卷|助教用|[答解]"
 )
 _FENCED = rf"{_SECRET}|(?:hidden\s)?tests?|question|prompt|隐藏测试"
 # These are matched against a whole line, without its punctuation.
@@ -30,11 +30,13 @@ DIRECTIVE = re.compile(
 )
 LABEL = re.compile(
     rf"[\W_]*?(?:{_SECRET})(?:\s?(?:to|for)?\s?\(?\w?\d\w?\)?)?"
-    r"(?:[*_]*\s*[:：】]|[.。]?\*|\s*$|\s+is\s(?=\w\b|\d)|[是为](?=\s*[A-Z\d]))(.*)",
+    r"(?:[*_]*\s*[:：】]|[.。]?\*|(?<=助教用)[)）]|(?-i:(?<=Solution)|(?<=Answer))\.\s|\s*$|\s+is\s(?=\w\b|\d)|[是为](?=\s*[A-Z\d]))(.*)",
     re.I,
 )
 HTML = re.compile(r"</?\w[^<>]*>")
-SCHEME = re.compile(r"\d\s*(?:marks?|points?)\s(?:for|if)\s(?!each|every|this)", re.I)
+SCHEME = re.compile(
+    r"\d\s*(?:marks?|points?)\s(?:for|if)\s(?!each|every|this)|的[扣给得]\s*[\d.]+\s*分", re.I
+)
 PLACEHOLDER = re.compile(r"^[\W_]*$|\b(?:here|your?|below|todo)\b|在此|此处|你的|请", re.I)
 HIDING_TAG = re.compile(
     r"solution|answer|remove|hid(e|den)|teacher|instructor|private|secret|^tests?$|解答|答案", re.I

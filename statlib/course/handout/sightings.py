@@ -2,7 +2,13 @@
 
 import ast
 import copy
-from collections.abc import Sequence
+import sys
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from os import PathLike
+from types import FrameType
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,8 +17,10 @@ from statlib.course.answers.capture import capture
 from statlib.course.answers.records import MANUAL, Key, Solution, Value
 from statlib.course.answers.values import encode
 from statlib.course.handout.digits import quoted, secret_numbers, typed_in
+from statlib.course.handout.script import Block, calculations, imports_library
 from statlib.course.marking.readings import numbers_in
-from statlib.course.notebook.cells import called_name
+from statlib.course.notebook.cells import called_name, statements
+from statlib.course.notebook.dataflow import names_bound
 from statlib.course.notebook.steps import Step, answering, needed, steps_of
 from statlib.course.solution.chance import run_statement, unmarked
 from statlib.course.solution.runs import quietly, without_show
@@ -21,23 +29,58 @@ from statlib.course.solution.runs import quietly, without_show
 REPEATED = (ast.For, ast.While, ast.FunctionDef, ast.ClassDef, ast.Lambda, ast.comprehension)
 COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 MOST_SHOWN = 20_000  # characters of an output
+SHUT = ("open", "input", "exec", "eval", "exit", "quit", "help", "breakpoint")  # to asides
+ASIDE_SECONDS = 1  # code may have been commented out for being slow
 
 
 class Sighting(NamedTuple):
-    cell: int  # among the code cells
+    cell: int  # its index among all the cells
     line: int
     question: str
-    what: str  # "answer", "output" or "mistake"
+    what: str  # "answer", "output", "mistake" or "file"
 
 
-def sightings(code: Sequence[str], solution: Solution) -> list[Sighting]:
+def sightings(script: Sequence[Block], solution: Solution) -> list[Sighting]:
     """Where public code comes to the value of an answer without reading that answer."""
-    steps = steps_of([without_show(cell) for cell in code])
+    cells = [block for block in script if not block.aside]
+    steps = steps_of([without_show(block.code) for block in cells])
     watch = _Watch(steps, solution["keys"])
+    states = [watch.fork()]  # before each cell, and after the last
     with quietly(), unmarked(solution):
-        for step in steps:
-            watch.run(step)
-    return list(dict.fromkeys(watch.found))
+        for index, block in enumerate(cells):
+            for step in (step for step in steps if step.cell == index):
+                watch.run(replace(step, cell=block.cell))
+            states.append(watch.fork())
+        found = watch.found
+        # Asides come last, so that their draws change nothing.
+        for block in (block for block in script if block.aside):
+            above = sum(cell.cell < block.cell for cell in cells)
+            for state in states[above : above + 2] if not block.listed_on else states[-1:]:
+                found += state.fork().tried(block)
+    return list(dict.fromkeys(found))
+
+
+class _TooSlow(BaseException):
+    """Not an Exception, which the code that is tried might catch."""
+
+
+@contextmanager
+def _briefly() -> Iterator[None]:
+    deadline, before = time.process_time() + ASIDE_SECONDS, sys.gettrace()
+
+    def trace(frame: FrameType, *_: object) -> Any:
+        if frame.f_code.co_filename != "<cell>":
+            return None
+        if time.process_time() > deadline:
+            raise _TooSlow
+        return trace
+
+    sys.settrace(trace)
+    try:
+        with suppress(_TooSlow, SystemExit):
+            yield
+    finally:
+        sys.settrace(before)
 
 
 def _looked_at(value: Any) -> Value:
@@ -49,19 +92,42 @@ class _Watch:
     def __init__(self, steps: list[Step], keys: dict[str, Key]) -> None:
         self.keys = {n: k for n, k in keys.items() if k["kind"] not in MANUAL and not k["se"]}
         self.needed = needed(steps)
+        self.libraries = {name for s in steps if imports_library(s.node) for name in s.sets}
+        self.behind: dict[str, set[str]] = {}  # as in `Step`, after the last one run
         self.formulas = {
             name: ast.dump(step.node.value)
             for name, step in answering(steps).items()
             if isinstance(step.node, ast.Assign)
         }
-        self.namespace: dict[str, Any] = {"__name__": "__main__", "_seen": self._seen}
-        self.namespace["display"] = lambda *_, **__: None
+        self.namespace: dict[str, Any] = {"__name__": "__main__"}
         self.parts: list[tuple[Step, ast.expr, bool]] = []  # and whether each is displayed
         self.hidden: set[str] = set()  # the variables that solution blocks have set
         self.data: set[float] = set()  # an answer such as a maximum is bound to be among these
         self.found: list[Sighting] = []
 
+    def fork(self) -> "_Watch":
+        """A copy for an aside, with nothing but mathematics and what the answers are made from."""
+        made = copy.copy(self)
+        kept = self.namespace.keys() & (self.needed | self.libraries)
+        values = {name: self.namespace[name] for name in kept}
+        made.namespace = {n: v for n, v in values.items() if not isinstance(v, str | PathLike)}
+        made.namespace |= dict.fromkeys(SHUT)
+        made.hidden, made.found = set(self.hidden), []
+        return made
+
+    def tried(self, aside: Block) -> list[Sighting]:
+        arrays = {n: v for n, v in self.namespace.items() if isinstance(v, np.ndarray)}
+        self.namespace |= copy.deepcopy(arrays)  # the next aside needs them as they were
+        for node in calculations(statements(aside.code)):
+            with _briefly():
+                self.run(Step(aside.cell, node, True, set(), names_bound(node), [], self.behind))
+        if aside.listed_on:
+            return [seen._replace(line=aside.listed_on, what="file") for seen in self.found]
+        return self.found
+
     def run(self, step: Step) -> None:
+        self.namespace.update(_seen=self._seen, display=lambda *_, **__: None)
+        self.behind = step.behind | dict.fromkeys(step.sets, step.uses(step.node))
         node: Any = self._watched(step, step.node, shown=False)
         run_statement(ast.fix_missing_locations(node), self.namespace)
         if not step.public:

@@ -10,7 +10,14 @@ from collections.abc import Iterable, Mapping, Set
 from functools import lru_cache
 from typing import NamedTuple
 
-from statlib.course.notebook.cells import AssignmentError, nodes, question_calls, statements
+from statlib.course.notebook.cells import (
+    AssignmentError,
+    Notebook,
+    nodes,
+    question_calls,
+    source_of,
+    statements,
+)
 from statlib.course.notebook.dataflow import names_bound, names_read
 from statlib.text import say
 
@@ -82,6 +89,12 @@ def split(source: str, where: str = "") -> list[Piece]:
         )
     pieces.append(Piece("\n".join(lines), False, first))
     return [piece for piece in pieces if piece.text or piece.secret]
+
+
+def check_markers(notebook: Notebook) -> None:
+    """Raise the error of the first doubtful marker, with its cell."""
+    for number, cell in enumerate(notebook["cells"], 1):
+        split(source_of(cell), say(f"Cell {number}, ", f"第 {number} 个单元格"))
 
 
 def _resembles_marker(line: str) -> bool:

@@ -10,6 +10,7 @@ from statlib.course import AssignmentError
 from statlib.course.answers.capture import request_for
 from statlib.course.answers.records import BLANK, MANUAL, Answer, Key, Mark, Page, Solution, Value
 from statlib.course.answers.values import decode, describe
+from statlib.course.handout.script import Block
 from statlib.course.handout.sightings import sightings
 from statlib.course.marking.mark import mark
 from statlib.course.solution.chance import left_to_chance
@@ -104,10 +105,11 @@ class Marker:
             "chance": self.chance,
         }
 
-    def audit(self, student: str) -> Audit:
+    def audit(self, student: str, script: list[Block]) -> Audit:
         solution = self.solution(student)
         seed_everything("solution")
-        return {"solution": solution, "sightings": [*sightings(self.cells, solution)]}
+        seen = sightings([Block(*block) for block in script], solution)  # JSON made lists of them
+        return {"solution": solution, "sightings": [*seen]}
 
     def check(self, student: str) -> Solution:
         """An answer that changes from run to run would cost every student the question."""

@@ -14,6 +14,7 @@ from typing import Any
 
 from statlib.course import AssignmentError
 from statlib.course.answers.records import BLANK, Answer, Page, Request, Solution
+from statlib.course.handout.script import Block
 from statlib.course.notebook.dataflow import builds_on
 from statlib.course.solution.follow_through import built_on_functions, is_slip
 from statlib.text import language, say
@@ -110,15 +111,15 @@ class Grader:
         with self._marker() as marker:
             return self._solve(marker, "request", student, language())
 
-    def audit(self, student: str) -> Audit:
+    def audit(self, student: str, script: list[Block]) -> Audit:
         """Run the solution, and watch what the code outside its blocks computes."""
         with self._marker() as marker:
-            return self._solve(marker, "audit", student, language())
+            return self._solve(marker, "audit", student, language(), script=script)
 
-    def _solve(self, marker: Child, action: str, student: str, spoken: str) -> Any:
+    def _solve(self, marker: Child, action: str, student: str, spoken: str, **more: object) -> Any:
         seconds = 10 * max(self.plan.settings.limits.seconds, 3)
         try:
-            reply = marker.ask(action, seconds, student=student, language=spoken)
+            reply = marker.ask(action, seconds, student=student, language=spoken, **more)
         except Stopped as stopped:
             why = about_error({"stopped": stopped.args[0]}, self.plan.settings.limits)
             reply = {"fault": say(f"The solution failed: {why}.", f"参考解答运行失败：{why}。")}

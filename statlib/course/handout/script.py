@@ -1,0 +1,111 @@
+"""The code that students receive: the cells, and the asides that never run with them."""
+
+import ast
+import re
+import textwrap
+from collections.abc import Iterable, Iterator, Mapping
+from typing import NamedTuple
+
+from statlib.course.handout.passages import passages
+from statlib.course.notebook.cells import (
+    Notebook,
+    calls,
+    keyword,
+    segment,
+    source_of,
+    statements,
+)
+from statlib.course.notebook.markers import visibility
+
+LIBRARIES = {"math", "statistics", "numpy", "scipy", "pandas", "statsmodels", "sympy", "statlib"}
+INLINE = re.compile(r"`(\w+ *=[^`]*\([^`]*)`")
+PREFIX = re.compile(r"^#*(?: *(?:>>>|\.\.\.) )?")
+LONGEST = 25  # lines of one statement in a comment or in prose
+
+
+class Block(NamedTuple):
+    cell: int  # its index among all the cells
+    code: str  # with each statement on the line that it has in the cell
+    aside: bool = True
+    listed_on: int = 0  # for a module, the line of files=
+
+
+def script_of(notebook: Notebook, files: Mapping[str, bytes]) -> list[Block]:
+    """Each code cell, after the code in its comments, in the prose above it or in its files."""
+    written = [line for line in passages(notebook) if line.kind != "code"]
+    modules = [data.decode("utf-8-sig", "replace") for f, data in files.items() if f[-3:] == ".py"]
+    script = []
+    for index, cell in enumerate(notebook["cells"]):
+        source = source_of(cell)
+        script.append(Block(index, _code_in({p.line: p.text for p in written if p.cell == index})))
+        if cell["cell_type"] == "code":
+            for call in calls(source, "Assignment"):
+                if listed := keyword(call, "files"):
+                    script += [Block(index, m, listed_on=listed.end_lineno or 0) for m in modules]
+            script += [Block(index, code) for code in _unreached(source)]
+            script.append(Block(index, source, aside=False))
+    return [block for block in script if block.code.strip()]
+
+
+def _code_in(lines: Mapping[int, str]) -> str:
+    """Those of the numbered lines that are Python."""
+    rows = [""] * max(lines, default=0)
+    for number, line in lines.items():
+        inline = "; ".join(INLINE.findall(line))
+        rows[number - 1] = inline or PREFIX.sub("", line).partition("\n")[0]
+    code: list[str] = []
+    while (start := len(code)) < len(rows):
+        ends = range(min(start + LONGEST, len(rows)), start, -1)
+        runs = (textwrap.dedent("\n".join(rows[start:end])) for end in ends)
+        code += next(filter(statements, runs), "").split("\n")
+    return "\n".join(code)
+
+
+def _unreached(source: str) -> Iterator[str]:
+    """The public statements of a cell that may hold code which never runs."""
+    for node in (node for node, public in visibility(source) if public):
+        above = "\n" * (node.lineno - 1)
+        match node:
+            case ast.If() | ast.Try() | ast.FunctionDef():
+                yield above + segment(source, node)
+            case ast.Expr(ast.Constant(str(text))):
+                yield above + _code_in(dict(enumerate(text.split("\n"), 1)))
+
+
+def imports_library(node: ast.stmt) -> bool:
+    match node:
+        case ast.Import([ast.alias(module)]) | ast.ImportFrom(str(module)):
+            return module.partition(".")[0] in LIBRARIES
+    return False
+
+
+def calculations(body: Iterable[ast.AST]) -> Iterator[ast.stmt]:
+    """The statements that are safe to try: none that could name a file to write or delete."""
+    for node in body:
+        match node:
+            case ast.If() | ast.Try() | ast.ExceptHandler():
+                yield from calculations(ast.iter_child_nodes(node))
+            case ast.FunctionDef(args=ast.arguments(args=[])):
+                yield from calculations(node.body)
+            case ast.Return(ast.expr() as value):
+                yield from calculations([ast.copy_location(ast.Expr(value), node)])
+            case ast.FunctionDef() | ast.Assign() | ast.AugAssign() | ast.For() | ast.Expr():
+                if not _has_text(node):
+                    yield node
+            case ast.stmt() if imports_library(node):
+                yield node
+
+
+def _has_text(node: ast.AST) -> bool:
+    """Whether it has a string that could name a file: not a label, a docstring or one printed."""
+    match node:
+        case ast.Constant(value):
+            return isinstance(value, str | bytes)
+        case ast.Expr(ast.Constant()):
+            return False
+        case ast.Subscript(value, ast.Constant()):
+            return _has_text(value)
+        case ast.Call(ast.Name("print"), shown):
+            parts = [part for argument in shown for part in ast.walk(argument)]
+            return any(_has_text(part) for part in parts if isinstance(part, ast.Call))
+    return any(map(_has_text, ast.iter_child_nodes(node)))
