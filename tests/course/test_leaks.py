@@ -98,6 +98,10 @@ LEAKS = [
     hidden("k = (x > 3).sum()") + 'hw.question("k")  # should be 4',
     hidden("z = x / sd") + 'hw.question("z")\nwanted = [0.531, 1.061, 1.592, 1.858, 3.184]',
     "expected = 3.7683",
+    hidden("k = (x > 3).sum()") + 'hw.question("k")\nprint("expected", 4)',
+    "md:You will find 3,77.",
+    "md:You will find $3{.}77$.",
+    "# np.std(x, ddof=1)",
     "md:You will find ３．７６８。",
     "md:With `sd` = 3.77, go on.",
     SE.format("") + "  # 1.7",
@@ -169,6 +173,7 @@ def test_a_cell_that_another_tool_would_hide_is_refused(metadata):
 
 
 HONEST = [
+    "md:Use F(3,77) and the weights 3,77,5.",
     "# y = a + b * x\n# half = sd / 2\n# again = sd * 1\nif False:\n    print(sd)",
     "md:```python\nv = np.var(x)\n```\n迟交扣 1 分。",
     PICK + "# The answer is b, a or c",

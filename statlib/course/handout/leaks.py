@@ -28,6 +28,7 @@ from statlib.text import say
 SECRET_ARGUMENTS = ("mistakes", "target", "also", "check", None)  # None stands for **options
 COMPARISON = re.compile(r"assert|close$|equals?$|approx$")
 FORM = ("shape", "ndim", "size", "dtype", "columns", "len", "isinstance", "type", "callable")
+DECIMAL_COMMA = re.compile(r"(?<![\d,.(\[])(\d+),(\d+)(?![,.]?\d)")
 MOST_LISTED = 12
 IMPORTS = (ast.Import, ast.ImportFrom)
 
@@ -250,7 +251,10 @@ class _Search:
         }
         answers = {name: secret_numbers(key) for name, key in self.keys.items()}
         for line in self.lines:
-            typed = [number for number in typed_in(line.text) if number.size not in data]
+            text = line.text.replace("{.}", ".").replace("{,}", ",")  # as TeX spaces them
+            if line.kind != "code":
+                text += " " + " ".join(map(".".join, DECIMAL_COMMA.findall(text)))
+            typed = [number for number in typed_in(text) if number.size not in data]
             # A sentence is full of small whole numbers.
             alone = not re.search(r"[^\W\d]", line.text)
             telling = [t for t in typed if t.digits > 2 or t.margin < 0.5 or alone]

@@ -11,6 +11,7 @@ from statlib.course.handout.passages import Passage
 EMPHASIS = re.compile(
     r"\[x\]|[✓✔✅☑←]|\*\*|<(b|u|mark|font|strong)\b|[*√]$|(correct|正确)[)）]", re.I
 )
+EXPECTS = re.compile(r"\bexpected\b|应为", re.I)
 DECORATION = re.compile(r"\[[ x]\]|<[^<>]*>", re.I)
 
 
@@ -23,6 +24,7 @@ def singled_out(
         prompt = [line for line in lines if above < line.cell < asked[name]]
         notes = [line for line in lines if line.cell == asked[name] and line.kind != "code"]
         notes += [p for p in lines if p.kind == "comment" and re.search(rf"\b{name} is\b", p.text)]
+        notes += [p for p in lines if 0 <= p.cell - asked[name] < 2 and EXPECTS.search(p.text)]
         if len(_right(key := keys[name])) <= max(len(key["choices"]), 1):
             yield from ((line, name) for line in [*_stressed(prompt, key), *_jotted(notes, key)])
     yield from _answer_key(lines, keys)
@@ -57,7 +59,7 @@ def _jotted(notes: Sequence[Passage], key: Key) -> Iterator[Passage]:
     own = r"[\W和]*(?:and )?".join(map(re.escape, right)) or "(?!)"
     note = (
         rf"^\W*{own} is\b|[#:：=>][\s\"'(\[]*{own}\W*$"
-        rf"|(\bis|\bbe|是|选)[\s\"'(]*{own}[\"')]*([,.;，。；](?!\d)|\W*$)"
+        rf"|(\bis|\bbe|\bexpected\W*|应为\W*|是|选)[\s\"'(]*{own}[\"')]*([,.;，。；](?!\d)|\W*$)"
     )
     for line in notes:
         lists_options = others and re.search(
