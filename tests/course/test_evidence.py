@@ -248,6 +248,31 @@ def test_a_slip_that_only_the_student_builds_on_is_held():
     assert outcome(marks["se"]) == ("not-carried", None)
 
 
+UNFOLLOWED = ("not-carried", None)
+
+
+@pytest.mark.parametrize(
+    ("work", "expected"),
+    [
+        ("row = [ss, 6]; v = ss / 6; se = (v / (6 + 1)) ** 0.5", UNFOLLOWED),
+        ("row = [ss, n]; v = ss / n; se = (v / (row[1] + 1)) ** 0.5", UNFOLLOWED),
+        ("df = n; row = [ss, df]; v = ss / df; se = (v / (df + 1)) ** 0.5", UNFOLLOWED),
+        ("row = [ss, n]; v = ss / n; se = v / n", 0),
+    ],
+)
+def test_a_slip_that_goes_round_the_solutions_variables_is_held(work, expected):
+    solution = "n = 6; row = [5 * x.var(ddof=1), 5]; v = row[0] / row[1]; se = (v / 6) ** 0.5"
+    calls = "\n".join(f'hw.question("{name}")' for name in ("n", "row", "v", "se"))
+    work = "n = len(x); ss = n * x.var()\n" + work
+    assert outcome(graded([DATA, hidden(solution) + calls], [DATA, work])["se"]) == expected
+
+
+def test_the_right_value_under_an_earlier_questions_name_is_held():
+    teacher = [*SD, hidden("se = sd / 6**0.5") + 'hw.question("se")']
+    work = [DATA, asking("sd", "sd = x.std(ddof=1)"), asking("se", "sd = sd / 6**0.5")]
+    assert outcome(graded(teacher, work)["se"]) == ("other-name", 1)
+
+
 @pytest.mark.parametrize(
     ("work", "expected"),
     [

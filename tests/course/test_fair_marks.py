@@ -177,6 +177,7 @@ def test_right(right, answer):
         ("'north'", "'south'", "kind='word'", 0),
         ("math.comb(30, 15)", "math.comb(30, 15) + 100", "", 0),
         ("lambda v: v / 3", "lambda v: [v / 3].sort()", "inputs=[2, 5]", 0),
+        ("lambda v: (v / 3, v / 7)", "lambda v: (2 / 3, v)", "inputs=[2, 5]", 0),
         ("0.62", "1", "", 0),
         ("499", "500", "", 0),
         ("np.pi", "3.14", "rtol=1e-6", 0),
@@ -211,6 +212,7 @@ def test_the_share_earned(right, answer, arguments, share):
         ("[0.6, 0.8]", "[-0.6, -0.8]", "", "free-sign", 1),
         ("[[0.6, -0.8], [0.8, 0.6]]", "[[0.6, 0.8], [0.8, -0.6]]", "", "free-sign", 1),
         ("lambda v: v / 3", "lambda v: print('mean:', v / 3)", "inputs=[2, 5]", "no-return", 1),
+        ("lambda v: (v / 3, v / 7)", "lambda v: (v / 3, v)", "inputs=[2, 5]", "in-part", 0.5),
         ("2.31", "-2.31", "", "free-sign", 0.5),
         ("'方差不相等'", "'方差不齐'", "", None, None),
         ("'不拒绝'", "'不拒绝原假设'", "choices=['拒绝', '不拒绝']", "wording", None),
@@ -275,6 +277,10 @@ def test_a_name_changes_no_mark(name):
 def test_a_loop_that_waits_for_full_precision_ends():
     root = "r = 1.0\nwhile abs(r * r - 2) > 5e-16: r = (r + 2 / r) / 2\na = r * r - 2"
     assert graded([f'{root}\nhw.question("a")'], ["a = 0"])["a"].mistake == "maybe-zero"
+
+
+def test_a_count_that_is_out_by_one_is_not_blamed_on_a_divisor():
+    assert (direct(16, 17).mistake, direct(16, 32).mistake) == ("value", "factor")
 
 
 def test_the_feedback_on_a_function_is_short():

@@ -30,6 +30,7 @@ def title(cause: str | None) -> str:
         "maybe-zero": say("Right if the true value is zero", "若真值为 0 则正确"),
         "wide-margin": say("A simulation whose margin includes zero", "模拟题的容许范围包含 0"),
         "no-return": say("A function that only prints its result", "函数只打印结果，没有返回"),
+        "in-part": say("A function whose results are right in part", "函数的返回值部分正确"),
         "wording": say("Worded in another way", "措辞不同"),
         "symbol": say("A formula in other symbols", "表达式用了别的符号"),
         "inside": say("The right value, inside something else", "正确的值包含在其他对象中"),

@@ -106,12 +106,12 @@ def _no_return(key: Key, expected: Value, answer: Answer) -> Fault:
 
 
 def _function(key: Key, expected: Value, answer: Answer) -> Fault | None:
-    """The first call that is wrong or, if none is, the first that is held."""
+    """The first call that is wholly wrong or, if none is, the most doubtful, which is held."""
     if answer["type"] != "function":
         return wrong_type("function", answer)
     if all(output["type"] == "blank" for output in answer["outputs"]):
         return _no_return(key, expected, answer)
-    doubt = None
+    doubts = []
     for inputs, want, got in zip(
         key["inputs"], expected["outputs"], answer["outputs"], strict=True
     ):
@@ -132,7 +132,7 @@ def _function(key: Key, expected: Value, answer: Answer) -> Fault | None:
         call = f"{key['name']}({', '.join(describe(value, SHOWN) for value in inputs)})"
         diagnosis = "" if fault == differs() else fault.message
         fault = fault._replace(message=f"`{call}` {outcome}{diagnosis}".strip())
-        if not fault.seen:
+        if not (fault.seen or fault.share):
             return fault._replace(share=0)
-        doubt = doubt or fault
-    return doubt
+        doubts.append(fault if fault.seen else fault._replace(name="in-part", seen=fault.message))
+    return min(doubts, key=lambda fault: fault.share or 0, default=None)

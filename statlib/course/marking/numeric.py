@@ -156,6 +156,8 @@ def _factor(target: Target, given: np.ndarray) -> str | None:
         return None
     if not target.agrees(given / ratio).all():
         return None
+    if given.size == 1 and target.whole.all() and abs(given - target.values).item() == 1:
+        return None  # a count that is out by one
     # Any two numbers have a ratio, so name only those that slips produce, such as n/(n - 1).
     for power, pattern in ((1, "{}"), (2, "√({})")):
         size = abs(ratio) ** power

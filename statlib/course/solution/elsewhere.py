@@ -101,7 +101,8 @@ def _candidates(
         for variable, value in page.get("variables", []):
             displayed = variable == DISPLAYED
             is_own = shows if displayed else any(variable in line.sets for line in lines)
-            if not is_own or variable in (name, *taken) or displayed and repeated and wanted.size:
+            answers = variable == name or variable in taken and index in work.exercise(variable)
+            if not is_own or answers or displayed and repeated and wanted.size:
                 continue
             numbers = numbers_in(value)
             if numeric and _nearest(wanted, numbers, key) is None:

@@ -21,7 +21,7 @@ from statlib.course.notebook.cells import (
     statements,
 )
 from statlib.course.notebook.dataflow import builds_on, names_bound, sources_of
-from statlib.course.notebook.work import Work
+from statlib.course.notebook.work import Work, is_import
 from statlib.course.solution.elsewhere import MISPLACED
 from statlib.course.solution.recorder import active
 from statlib.course.solution.runs import solve
@@ -35,6 +35,7 @@ CARRIED = ("number", "array", "table", "list", "truth", "expression", "choice", 
 GUESSED = ("choice", "truth", "word")  # one of a few options, which luck may give
 UNUSABLE = ("blank", "type", "size", "nan", "infinite", "unproved")
 MAX_RERUNS = 8
+COPIED = 0.005  # how far a number moves when it is copied to three digits
 
 
 def rerun_here(student: str) -> Rerun:
@@ -56,8 +57,7 @@ def carried(
     theirs = {name: {n for n in keys if work.builds_on(name, n)} for name in lost}
     later = [n for n in lost if is_slip(marks[n].status, marks[n].mistake)]
     later = [n for n in later if marks[n].mistake not in MISPLACED]
-    behind = {source for name in later for source in ours.get(name, set()) | theirs[name]}
-    standing = {n: _standing(keys[n], answers[n], marks[n], work) for n in keys if n in behind}
+    standing = {n: _standing(keys[n], answers[n], marks[n], work) for n in keys if later}
     usable = {
         name: found
         for name, found in standing.items()
@@ -88,8 +88,14 @@ def carried(
         by_hand = work.is_typed(name) and "odd" not in slips.values()
         if slips and not (best or whole) and (by_hand or theirs[name] & {*slips}):
             return _unfollowed(marks[name], slips)
-        apart = [n for n in sorted(theirs[name] - ours.get(name, set())) if standing[n] == "slip"]
-        return best or (_unfollowed(marks[name], apart) if apart else None)
+        apart = [
+            n
+            for n in keys
+            if standing[n] == "slip"
+            if n in theirs[name] - ours.get(name, set())
+            or _bypassed(name, n, keys, answers, marks, work)
+        ]
+        return best or (_unfollowed(marks[name], apart[:1]) if apart else None)
 
     new = {name: given for name in later if (given := follow(name))}
     for name in lost:  # its code found no value where a held answer should have been
@@ -123,6 +129,40 @@ def _standing(key: Key, answer: Answer, given: Mark, work: Work) -> Standing | N
         return "odd"
     # Small numbers, such as tail probabilities, are easily out by more than a factor of ten.
     return "slip" if true_size / 10 <= size <= 10 * true_size or max(size, true_size) < 1 else "odd"
+
+
+def _bypassed(
+    name: str,
+    slip: str,
+    keys: Mapping[str, Key],
+    answers: Mapping[str, Answer],
+    marks: Mapping[str, Mark],
+    work: Work,
+) -> bool:
+    """Whether an earlier slip may reach this answer by a way that a rerun does not take.
+
+    The student may read it where the solution does not, reuse its working, or type it out again.
+    """
+    order, asked = list(keys), frozenset(keys)
+    if order.index(slip) >= order.index(name):
+        return False
+    lines = [x for x in work.behind(name, asked) if work.is_own(x) and not is_import(x.node)]
+    solution = Work(work.teacher, (), work.teacher).behind(name, asked)
+    if work.builds_on(name, slip) and any(slip in line.reads for line in lines):
+        return not any(slip in line.reads for line in solution)
+    sound = [n for n in keys if marks[n].status == "right"]
+    suspect = set(work.behind(slip, asked)).difference(*(work.behind(n, asked) for n in sound))
+    typed = {x for line in lines for x in line.gist if isinstance(x, int | float)}
+
+    def holds(value: Answer, number: float) -> bool:
+        return bool(np.isclose(np.abs(numbers_in(value)), number, rtol=COPIED, atol=0).any())
+
+    return not suspect.isdisjoint(lines) or any(
+        holds(answers[slip], x)
+        and not (holds(keys[slip]["expected"], x) or holds(answers[name], x))
+        for x in typed
+        if 0 < x < 1e300 and x not in (1, 2)  # every formula has those
+    )
 
 
 def _solve_from(
@@ -179,12 +219,12 @@ def _unfollowed(first: Mark, earlier: Collection[str]) -> Mark:
         return first
     names = _listed(earlier)
     message = say(
-        f"This builds on your {names}, so it cannot be judged until that is right.",
-        f"本题用到了你的 {names}，该值正确之后才能判定本题。",
+        f"This uses your {names} or its working, so it cannot be judged until that is right.",
+        f"本题用到了你的 {names} 或其中间结果，该值正确之后才能判定本题。",
     )
     seen = say(
-        f"Builds on the student's {names}, from which the solution could not be followed",
-        f"用到了学生自己的 {names}，而参考解答无法从该值继续算下去",
+        f"Uses the student's {names} or its working, which the solution could not follow",
+        f"用到了学生自己的 {names} 或其中间结果，而参考解答无法从该值继续算下去",
     )
     return held("not-carried", first.out_of, message, seen=seen)
 
