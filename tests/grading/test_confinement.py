@@ -241,10 +241,11 @@ def test_killing_the_grader_ends_the_students_code_and_the_next_run_resumes(tmp_
         finally:
             grader.kill()
     assert eventually(lambda: not survivors(mark))
-    assert "no finished run" in statlib("mark", out, "--no-browser", fails=True)
+    statlib("override", out, "a", "mean", 1, "--comment", "Given between the runs.")
     hand_in(handed, {"c": work()})
     assert "run: 2. Unchanged: 2." in statlib(*arguments)
     assert Graded(out).totals == dict.fromkeys("abcd", FULL)
+    assert "Given between the runs." in Graded(out).feedback("a")
 
 
 @pytest.mark.slow
