@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
-from statlib.proof.expr import ONE, ZERO, Expr, Fact, as_expr, node, relation, walk
+from statlib.proof.expr import Expr, Fact, as_expr, node, relation, walk
 from statlib.proof.shapes import SIGNS, shape_of
 from statlib.text import say
 
@@ -120,17 +120,14 @@ def plain(fact: Fact) -> Fact:
     return fact
 
 
-def counts(trees: Iterable[Expr]) -> dict[Expr, bool]:
-    """The sizes and the limits of sums, each with whether it counts from 1."""
-    found: dict[Expr, bool] = {}
+def counts(trees: Iterable[Expr]) -> list[Expr]:
+    """The sizes and the limits of sums."""
+    found: list[Expr] = []
     for tree in walk(trees):
         if tree.op in ("matrix", "zeros", "eye", "ones", "index", "unit"):
-            found |= dict.fromkeys(tree.args[tree.op == "unit" :], True)
+            found += tree.args[tree.op == "unit" :]
         elif tree.op in ("sum", "product"):
-            first, last = tree.args[2:]
-            found = {first: False, last: False} | found
-            if first == ONE or (first == ZERO and last.op == "sub"):  # 1 to n, or 0 to n - 1
-                found[last] = True
+            found += tree.args[2:]
     return found
 
 
@@ -140,13 +137,16 @@ def size_symbols(trees: Iterable[Expr]) -> list[Expr]:
 
 
 def whole_symbols(trees: Iterable[Expr]) -> dict[Expr, bool]:
-    """The n of each size or limit n, n + 2 or n - 2, with whether it is taken to be at least 1."""
+    """The n of each named matrix's size n, n + 2 or n - 2, with whether it is at least 1.
+
+    Declaring a matrix declares its size. A limit declares nothing: `let` can put anything there.
+    """
     found: dict[Expr, bool] = {}
-    for count, from_one in counts(trees).items():
+    for count in counts(tree for tree in walk(trees) if tree.op == "matrix"):
         shifted = count.op in ("add", "sub") and count.args[1].op == "number"
         symbol = count.args[0] if shifted and count.args[1].data.is_Integer else count
-        if symbol.op in ("symbol", "item"):
-            positive = from_one and count.op != "add" and sign_flag(symbol) is None
+        if symbol.op == "symbol":
+            positive = count.op != "add" and sign_flag(symbol) is None
             found[symbol] = positive or found.get(symbol, False)
     return found
 

@@ -116,8 +116,10 @@ def ambiguity(claim: Fact, given: Sequence[Fact]) -> str:
     for count in facts.counts(sides):
         if not _is_whole(count, whole):
             return say(
-                f"${count}$ is a size or a limit, but may not be a whole number.",
-                f"${count}$ 是阶数或求和的界，却未必是整数。",
+                f"${count}$ is a size or a limit, but may not be a whole number. "
+                "Declare its symbols with size, or with positive=True, integer=True.",
+                f"${count}$ 是阶数或求和的界，却未必是整数。"
+                "请用 size 或 positive=True, integer=True 声明其中的符号。",
             )
     for tree in walk(sides):
         if tree.op == "diff" and (tied := _moving_with(tree, given)) is not None:

@@ -157,7 +157,26 @@ def test_sums_that_may_be_empty():
 
 
 def test_a_verdict_says_what_it_took_to_be_a_count():
-    assert "at least 1: $a$" in verify(Sum(q[i], (i, 1, a)), 0, relation=">").message
+    assert "at least 1: $a$" in verify(tr(matrix("M", a, a) ** 0), a).message
+
+
+@pytest.mark.parametrize("limit", [a, t, a - 1, x[j], sympy.Symbol("r")], ids=str)
+@pytest.mark.parametrize("count", [Sum(1, i), Sum(1, (i, 0, n - 1)), log(Product(exp(1), i))])
+def test_a_limit_is_not_taken_to_be_whole(count, limit):
+    result = verify(let("f", count, n)(limit), limit)
+    assert result.status == "unproved" and "may not be a whole number" in result.message
+
+
+@pytest.mark.parametrize("limit", [whole, whole - 1, sequence("m", integer=True)[j]], ids=str)
+def test_a_whole_limit_is_not_taken_to_be_positive(limit):
+    assert not verify(Sum(1, (i, 1, limit)), limit)
+    assert verify(Sum(1, (i, 1, limit)), limit, [limit > 0])
+
+
+def test_only_a_named_matrix_makes_its_size_whole():
+    assert not verify(let("f", tr(eye(n)), n)(a), a)
+    column, r = vector("v", a), index("r", a)
+    assert verify(Sum(column[r] ** 2, r), norm2(column))
 
 
 @pytest.mark.parametrize(

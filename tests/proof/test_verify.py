@@ -43,8 +43,8 @@ class TestSymPyInput:
     def test_predicates(self):
         assert verify(self.A.T * self.B, self.A * self.B, [sympy.Q.symmetric(self.A)])
 
-    def test_sums_with_plain_symbols(self):
-        i, n, x = *sympy.symbols("i n"), sympy.IndexedBase("x")
+    def test_sums_with_a_plain_index(self):
+        i, n, x = sympy.Symbol("i"), self.n, sympy.IndexedBase("x")
         mean = sympy.Sum(x[i], (i, 1, n)) / n
         assert verify(sympy.Sum(x[i] - mean, (i, 1, n)), 0)
         assert verify(sympy.Sum(i, (i, 0, n - 1)), n * (n - 1) / 2)

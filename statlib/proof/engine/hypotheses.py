@@ -35,7 +35,7 @@ class Hypotheses:
     def _assume_sizes(self, trees: list[Expr]) -> None:
         bound = {tree.args[1] for tree in walk(trees) if tree.op in ("sum", "product")}
         for symbol, positive in facts.whole_symbols(trees).items():
-            if symbol.op == "symbol" and symbol not in bound:
+            if symbol not in bound:
                 self.ws.counts.add(sympy_symbol(symbol.data))
                 if positive:
                     self.ws.signs.learn(sympy_symbol(symbol.data), POSITIVE)
@@ -130,7 +130,7 @@ class Hypotheses:
 
     def _reaches(self, subscript: Scalar, last: Expr) -> bool:
         """What follows is kept outside the sum too, so the range must not be empty."""
-        end = self.normaliser.count(last)
+        end = self.normaliser.scalar(last)
         inside = sums.within(self.ws, subscript, sympy.S.One, end)
         return inside and self.ws.signs.of(end) == POSITIVE
 

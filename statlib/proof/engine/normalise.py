@@ -228,16 +228,8 @@ class Normaliser:
             raise BeyondRules(f"the subscript ${i}$, which may be out of range")
         return self.ws.unit(self.scalar(i), size)
 
-    def count(self, last: Expr) -> Scalar:
-        """The end of a range from 1. A group size with no declared sign is at least 1."""
-        if last.op == "item" and facts.sign_flag(last) is None:
-            self.ws.signs.learn(self.scalar(last), POSITIVE)
-        return self.scalar(last)
-
     def summand(self, tree: Expr) -> tuple[Expr, Atom]:
         """The body of a sum or a product, in an index of its own, and that index."""
-        if tree.args[2] == ONE:
-            self.count(tree.args[3])
         if tree not in self._summands:
             self._summands[tree] = self._bind(*tree.args)
         return self._summands[tree]
