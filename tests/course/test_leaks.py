@@ -116,6 +116,10 @@ LEAKS = [
     "md:```python\nsd = x.std(ddof = 1)\n```",
     '"""sd = x.std(ddof=1)"""',
     WHY + "# High and low readings partly cancel.",
+    PICK + "# b, since it ignores the tails",
+    PICK + "# B 因为它不受极端值影响",
+    WHY + 'print("It is small because the errors offset each other.")',
+    WHY + "# 因为误差相互抵消",
     # What only marks.
     "slips = [(1, 'no')]\nprint(len(slips))\n" + SE.format(", mistakes=slips"),
     "slips = [(sd, 'no')]\n" + SE.format(", mistakes=slips"),
@@ -141,6 +145,14 @@ LEAKS = [
     'md:<span style="display: none">b</span>',
     "md:```{solution} one\nb\n```",
     "# answer: b",
+    "md:【解析】数据右偏。",
+    "md:Answer: the median lies below the mean.",
+    "md:答案：数据右偏。请助教酌情处理。",
+    "md:Also accept: the data are skewed.",
+    "md:答“有极端值”也给分。",
+    "md:| 题号 | 答案 |\n|---|---|\n| 1 | b |",
+    "md:Part | **Solution**\n--|--\n1 | skewed",
+    "md:Rubric:\n- 1 for clarity\n- 2 for the outlier",
     "md:Solution. Divide by n - 1.",
     "# 除以 n 的扣 1 分",
     "## Test ##\nsd > 3",
@@ -173,6 +185,13 @@ def test_a_cell_that_another_tool_would_hide_is_refused(metadata):
 
 
 HONEST = [
+    "md:**Rubric** (3 points): 1 for a clear claim, 1 for evidence from the data, 1 for style.",
+    "md:Rubric:\n- 1 point for clarity\n- 2 points for correct reasoning",
+    "md:**评分标准**：结果正确 2 分，代码清晰 1 分。请独立完成。",
+    "md:| Part | Answer | Points |\n|---|---|---|\n| 1 | `sd` | 2 |\n| 2 | | 1 |",
+    WHY + "# Begin with: it is small because ...",
+    "# Logs, because the data are positive\ny = np.log(x)\n" + WHY,
+    PICK + "# b, c and a are all options",
     "md:Use F(3,77) and the weights 3,77,5.",
     "# y = a + b * x\n# half = sd / 2\n# again = sd * 1\nif False:\n    print(sd)",
     "md:```python\nv = np.var(x)\n```\n迟交扣 1 分。",
@@ -266,6 +285,9 @@ def test_a_figure_may_be_labelled_below_its_block_but_not_drawn():
         ("Q1. b\nQ2. c\nQ3. a", True),
         ("BCA", True),
         ("最稳健的是（ B ）", True),
+        ("哪个最稳健？（B）", True),
+        ("Which is robust? [b]", True),
+        ("Use the data of part (b)", False),
         ("Choose a, b or c.", False),
     ],
 )
@@ -287,6 +309,24 @@ def test_a_column_of_data_that_is_the_answer(name, tmp_path):
     save(path, np.column_stack([x, (x / 7).round(2)]))
     with pytest.raises(AssignmentError, match="hands out"):
         refuse_leaking_files({name: path.read_bytes()}, code, keys)
+
+
+def test_a_column_of_round_numbers_is_a_leak_only_if_it_is_computed():
+    files = {"a.csv": b"2,2.25\n4,4.25\n6,6.25\n7,7.25\n12,12.25\n"}
+
+    def hand_out(solution):
+        code = [DATA + "\nd = np.c_[x, x + 0.25]", hidden(solution) + 'hw.question("z")']
+        refuse_leaking_files(files, code, solve(notebook(*code))["keys"])
+
+    hand_out("z = d[:, 1]")
+    with pytest.raises(AssignmentError, match="hands out"):
+        hand_out("z = x + 1 / 4")
+
+
+def test_a_reason_below_a_written_question_is_refused_unless_it_is_the_next_prompt():
+    release(WHY, "md:## 2\nBecause the data are skewed, take logs.")
+    with pytest.raises(AssignmentError, match="Cell 5, line 1"):
+        release(WHY, "md:It is small because the errors offset each other.")
 
 
 def zipped(text):

@@ -1,10 +1,11 @@
 """Data files that hold a solution or its answers."""
 
+import ast
 import io
 import math
 import re
 import zipfile
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Set
 from contextlib import suppress
 
 import numpy as np
@@ -14,7 +15,7 @@ from statlib.course.handout.digits import Typed, quoted, secret_numbers, typed_i
 from statlib.course.handout.leaks import solution_texts, squeezed
 from statlib.course.handout.passages import meant_lines
 from statlib.course.notebook.cells import AssignmentError, calls, keyword, new_cell, segment
-from statlib.course.notebook.steps import steps_of
+from statlib.course.notebook.steps import answering, steps_of
 from statlib.text import say
 
 MOST_BYTES = 5_000_000  # of a file, or of each member of a zip, that are searched for a solution
@@ -34,7 +35,13 @@ def refuse_leaking_files(
                 if listed.end_lineno in meant_lines(new_cell("code", cell)):
                     return
                 rest = rest.replace(segment(cell, listed), "", 1)
-    solutions = solution_texts(steps_of(code), keys)
+    steps = steps_of(code)
+    solutions = solution_texts(steps, keys)
+    computed = {  # and not merely picked out of the data
+        name
+        for name, step in answering(steps).items()
+        if any(isinstance(n, ast.Add | ast.Sub | ast.Mult | ast.Div) for n in ast.walk(step.node))
+    }
     for path, data in files.items():
         for text in _texts(data):
             flat = squeezed(text)
@@ -42,7 +49,7 @@ def refuse_leaking_files(
             if (
                 MARKER.search(text)
                 or any(solution in flat for solution in solutions)
-                or _has_answer(text[:MOST_FOR_DIGITS], keys, is_read)
+                or _has_answer(text[:MOST_FOR_DIGITS], keys, computed, is_read)
             ):
                 raise AssignmentError(
                     say(
@@ -82,13 +89,15 @@ def _has_column(typed: Sequence[Typed], answer: Sequence[float]) -> bool:
     )
 
 
-def _has_answer(text: str, keys: Mapping[str, Key], is_read: bool) -> bool:
+def _has_answer(text: str, keys: Mapping[str, Key], computed: Set[str], is_read: bool) -> bool:
     """Data hold their own maximum, and numbers near their mean: the digits alone show little."""
     typed = list(typed_in(text))
     digits = max(3, 2.4 + math.log10(len(typed) or 1))
     for name, key in keys.items():
         answer = [number for number in secret_numbers(key) if f"{number:.6g}" != f"{number:.12g}"]
-        if len(answer) > 1 and _has_column(typed, secret_numbers(key)):
+        column = secret_numbers(key)
+        telling = len(answer) > 1 or name in computed and len(column) > 2
+        if telling and _has_column(typed, column):
             return True
         named = re.search(rf"\b{name}\b", text)
         if quoted(answer, typed, digits if named else digits + 1 if not is_read else math.inf):

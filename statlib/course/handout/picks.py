@@ -1,4 +1,4 @@
-"""Answers with too few digits to search for: choices, true or false, and counts."""
+"""Answers with too few digits to search for: choices, true or false, counts and reasons."""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -12,6 +12,8 @@ EMPHASIS = re.compile(
     r"\[x\]|[✓✔✅☑←]|\*\*|<(b|u|mark|font|strong)\b|[*√]$|(correct|正确)[)）]", re.I
 )
 EXPECTS = re.compile(r"\bexpected\b|应为", re.I)
+REASON = re.compile(r"\b(because|due to|therefore)\b|因为|由于|因此|所以", re.I)
+UNFINISHED = re.compile(r"[?？…]|\.\.\.|___|\b(your?|explain|why|we)\b|请|我们", re.I)
 DECORATION = re.compile(r"\[[ x]\]|<[^<>]*>", re.I)
 
 
@@ -25,7 +27,9 @@ def singled_out(
         notes = [line for line in lines if line.cell == asked[name] and line.kind != "code"]
         notes += [p for p in lines if p.kind == "comment" and re.search(rf"\b{name} is\b", p.text)]
         notes += [p for p in lines if 0 <= p.cell - asked[name] < 2 and EXPECTS.search(p.text)]
-        if len(_right(key := keys[name])) <= max(len(key["choices"]), 1):
+        if (key := keys[name])["kind"] == "text":
+            yield from ((line, name) for line in _reasons(lines, asked[name]))
+        if len(_right(key)) <= max(len(key["choices"]), 1):
             yield from ((line, name) for line in [*_stressed(prompt, key), *_jotted(notes, key)])
     yield from _answer_key(lines, keys)
 
@@ -47,8 +51,20 @@ def _stressed(prompt: Sequence[Passage], key: Key) -> list[Passage]:
     }
     letters = re.escape("".join(_right(key)).upper())
     filled = rf"[(（]\s+{letters}\s+[)）]|[是为][(（]{letters}[)）]"
+    filled += rf"|[?？。]\s*[(（\[【](?i:{letters})[)）\]】]\W*$"
     found = [line for line in prompt if key["choices"] and re.search(filled, line.text)]
     return found + ([*stressed.values()] if stressed.keys() == set(_right(key)) else [])
+
+
+def _reasons(lines: Sequence[Passage], cell: int) -> list[Passage]:
+    """A finished explanation in a written question's cell, or in a bare paragraph below it."""
+    own = [line for line in lines if line.cell == cell and line.kind != "hint"]
+    last = max((line.line for line in own if line.kind == "code"), default=0)
+    own = [line for line in own if line.kind == "code" or line.line > last]  # others explain code
+    below = [line for line in lines if line.cell == cell + 1 and line.kind == "prose"]
+    if any(UNFINISHED.search(line.text) or re.search("^#|`", line.text) for line in below):
+        below = []  # the next prompt
+    return [p for p in own + below if REASON.search(p.text) and not UNFINISHED.search(p.text)]
 
 
 def _jotted(notes: Sequence[Passage], key: Key) -> Iterator[Passage]:
@@ -58,7 +74,8 @@ def _jotted(notes: Sequence[Passage], key: Key) -> Iterator[Passage]:
     others = "|".join(re.escape(option) for option in options if option.lower() not in right)
     own = r"[\W和]*(?:and )?".join(map(re.escape, right)) or "(?!)"
     note = (
-        rf"^\W*{own} is\b|[#:：=>][\s\"'(\[]*{own}\W*$"
+        rf"^\W*{own}( is\b|\W*(because|since|因为)|\s*[,，—](?!\s*\w\b))"
+        rf"|[#:：=>][\s\"'(\[]*{own}\W*$"
         rf"|(\bis|\bbe|\bexpected\W*|应为\W*|是|选)[\s\"'(]*{own}[\"')]*([,.;，。；](?!\d)|\W*$)"
     )
     for line in notes:
