@@ -9,6 +9,8 @@ from hypothesis import strategies as st
 from statlib.course.handout.seal import seal
 from statlib.course.practice.browser import attempt
 from statlib.course.practice.progress import load
+from statlib.course.solution.review import mark_all
+from statlib.course.solution.runs import solve
 
 DATA = "x = np.array([1., 2, 4, 9, 13, 2.2])"  # mean 5.2, variance 22.72, sd 4.766550
 SD = [DATA, hidden("sd = x.std(ddof=1)") + 'hw.question("sd", points=2)']
@@ -66,6 +68,25 @@ def test_the_finding_names_both_variables():
 def test_each_kind_of_answer_is_looked_for(right, more, work, expected):
     teacher = [DATA, hidden(f"a = {right}") + f'hw.question("a", {more})']
     assert outcome(graded(teacher, [DATA, 'hw.question("a")\n' + work])["a"]) == expected
+
+
+@pytest.mark.parametrize(
+    ("right", "more", "typed", "expected"),
+    [
+        ("['b', 'c']", "choices='bcd'", "[b, c]", ("not-python", 1)),
+        ("['b', 'c']", "choices='bcd'", "[b, d]", 0),
+        ("'keep'", "choices=['keep', 'reject']", "keep  # p is large", ("not-python", 1)),
+        ("0.354", "", "35.4%", ("not-python", 1)),
+        ("1.234e-6", "", "1.23*10^-6", ("not-python", 1)),
+        ("1.234e-6", "", "1.23*10^-5", 0),
+        ("0.354", "", "nothing(0.354)", 0),
+    ],
+)
+def test_an_answer_that_is_not_python_is_read_as_typed(right, more, typed, expected):
+    cells = [SETUP, hidden(f"a = {right}") + f'hw.question("a", {more})']
+    pages = [{"code": asking("a", f"a = {typed}")}]
+    marks = mark_all(solve(cells, "ann")["keys"], {}, cells, pages, rerun=None)
+    assert outcome(marks["a"]) == expected
 
 
 def test_the_handouts_values_and_those_of_other_answers_are_no_attempt():
@@ -146,6 +167,8 @@ HITS = "np.mean({}(4000) * 0 + np.arange(4000) >= 200)"  # draws, and gives exac
         ("u = rng.random(n)\np = 0.95", ("not-simulated", None)),
         ("print(np.mean(rng.random(n) < 0.95))\np = 0.948", ("not-simulated", None)),
         ("p = 0.5", 0),
+        ("p = ...\nother = 0.9512 + 0 * n", ("other-name", None)),
+        ("P = " + HITS.format("rng.random"), ("other-name", 1)),
         ("p = " + HITS.format("rng.random"), 1),
         ("p = " + HITS.format("np.random.rand"), 1),
         (f"def f(): return {HITS.format('np.random.default_rng(1).random')}\np = f()", 1),

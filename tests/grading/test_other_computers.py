@@ -222,3 +222,23 @@ def test_the_teachers_files_stay_out_of_a_lone_students_process(tmp_path):
     save(tmp_path / "keys/mine.csv", AIR)
     save(tmp_path / "eve.ipynb", MINE)
     assert grade(source, tmp_path, tmp_path / "out").totals == {"eve": None}
+
+
+def test_a_function_that_fails_only_in_the_trial_is_held(tmp_path):
+    setup = SETUP.replace(', files=["air.csv", "old"]', "")
+    body = "def f(v):\n    ### BEGIN SOLUTION\n    return sum(v)\n    ### END SOLUTION\n"
+    asked = 'hw.question("f", inputs=[([1, 2, 4],)])'
+    source = save(tmp_path / "hw1.ipynb", notebook(setup, body + asked))
+    fixed, lost = "sum(v[i] for i in range(4))", "math.fsum(v)"
+    cases = {
+        "fixed-length": (fixed, "print(f([1, 2, 3, 4]))", HELD),
+        "import-deleted": (lost, Ran("print(f([1]))"), HELD),
+        "saw-it": (lost, Ran("print(f([1]))", ("NameError", "name 'math' is not defined")), "0"),
+        "never-called": (fixed, "pass", "0"),
+    }
+    for student, (result, call, _) in cases.items():
+        content = notebook(setup, f"def f(v):\n    return {result}\n{asked}")
+        content["cells"].append(work(m=call)["cells"][1])
+        save(tmp_path / f"in/{student}.ipynb", content)
+    rows = grade(source, tmp_path / "in", tmp_path / "out", "--jobs", 1).rows
+    assert {s: rows[s]["f"] for s in cases} == {s: case[2] for s, case in cases.items()}

@@ -43,6 +43,9 @@ def title(cause: str | None) -> str:
         "other-name": say("The right value, under another name", "值正确，但变量名不符"),
         "printed": say("The right value, only printed", "值正确，但只是输出，没有存入变量"),
         "in-markdown": say("Answered in the text", "答案写在文字里"),
+        "not-python": say(
+            "The right value, in a line that fails", "值正确，但所在的代码行无法运行"
+        ),
         "reused-name": say("Set only in another exercise", "只在另一道题中赋过值"),
         "forbidden": say("May use a forbidden function", "可能用了不允许使用的函数"),
         "not-simulated": say("Not the result of a simulation", "不是模拟得到的结果"),
@@ -53,6 +56,7 @@ def title(cause: str | None) -> str:
         # Running the notebook.
         "other-draws": say("The student's computer drew other numbers", "学生电脑上的随机数不同"),
         "ran-for-student": say("Ran for the student, but fails here", "学生能运行，批改时却出错"),
+        "own-call": say("A function that fails only in our trial", "函数只在批改的试调用中出错"),
         "not-here": say("Needs a library or file that is not here", "缺少所需的库或文件"),
         "stale": say("Uses a value left from before an error", "沿用了出错之前的旧值"),
         "not-run": say("The notebook stopped before this question", "笔记本未运行到本题"),

@@ -16,10 +16,12 @@ NUMBER = r"[-+]?(?:\d{1,3}(?:,\d{3})+(?!\d)\.?\d*|\d+\.?\d*|\.\d+)(?:[eE][-+]?\d
 QUANTITY = re.compile(
     rf"(?:\w+ ?[=≈:] ?|[≈$¥€£] ?)?({NUMBER})(?:/([1-9]\d*))? ?(%|[^\W\d][^\d\s]*)?"
 )
+TIMES_TEN = re.compile(r"(?<=\d) ?[*×x] ?10 ?\^ ?[({]?([-+]?\d+)[)}]?")  # as in 1.2×10^-6
 
 
 def _ascii(text: str) -> str:
-    return unicodedata.normalize("NFKC", text).replace("−", "-").strip()
+    plain = unicodedata.normalize("NFKC", text).replace("−", "-").strip()
+    return TIMES_TEN.sub(r"e\1", plain)
 
 
 def from_numbers(numbers: np.ndarray) -> Value:

@@ -17,7 +17,7 @@ from statlib.course.marking.readings import NUMBER, from_numbers, numbers_in
 from statlib.course.notebook.work import Work
 from statlib.text import say
 
-MISPLACED = ("other-name", "printed", "in-markdown")
+MISPLACED = ("other-name", "printed", "in-markdown", "not-python")
 UNLIKELY = 0.01  # a match that chance would give less often than this counts wherever it is
 FEW = 10  # among so few numbers in the question's own exercise, any match counts
 CLOSE = 0.05  # a value further off than this share is not worth marking
@@ -53,6 +53,8 @@ def search(
             share = 1.0 if given.status == "right" else (points or 0) / (key["points"] or 1)
             if not share or given.status == "partial" and given.mistake == "entries":
                 continue
+            if key["se"] is not None and not _same(found.where, key["name"]):
+                share = None  # a simulation's margin is wide enough to take in other numbers
         if not best or (share or 0) > (best[1] or 0):
             best = found, share
         if share == 1:
@@ -110,6 +112,8 @@ def _candidates(
             telling = (numeric or value["type"] == "function") and chance(numbers) < UNLIKELY
             if telling or index in here and variable not in serving or _same(variable, name):
                 yield Found("printed" if displayed else "other-name", variable, value)
+        if index in here:
+            yield from _as_typed(key, page.get("code", ""))
         texts = {"printed": page.get("printed", "") * shows, "in-markdown": page.get("prose", "")}
         for cause, text in texts.items():
             text = unicodedata.normalize("NFKC", text).replace("−", "-").strip()
@@ -121,6 +125,14 @@ def _candidates(
 
 def _same(variable: str, name: str) -> bool:
     return variable.casefold().replace("_", "") == name.casefold().replace("_", "")
+
+
+def _as_typed(key: Key, code: str) -> Iterator[Found]:
+    """An assignment that is right as words but not as Python, such as `[a, c]` or `35%`."""
+    for typed in re.findall(rf"(?m)^{key['name']} *=([^#\n]+)", code)[-1:]:
+        value: Value = {"type": "text", "value": typed.strip()}
+        if mark(key, value).status == "right":
+            yield Found("not-python", typed.strip()[:80], value)
 
 
 def _in_text(key: Key, cause: str, text: str, here: bool) -> Iterator[Found]:
@@ -189,6 +201,11 @@ def _worded(found: Found, name: str, right: bool) -> tuple[str, str]:
         "other-name": say(f"`{where}` holds {en}", f"`{where}` 中存有{zh}"),
         "printed": say(f"The output shows {en} (`{where}`)", f"输出中有{zh}（`{where}`）"),
         "in-markdown": say(f"The text gives {en} (`{where}`)", f"文字中写有{zh}（`{where}`）"),
+        "not-python": say(f"The code gives {en} (`{where}`)", f"代码中写有{zh}（`{where}`）"),
     }[found.cause]
     asks = say(f", but the question asks for `{name}`.", f"，但本题要求把答案存入 `{name}`。")
+    if found.cause == "not-python":
+        asks = say(
+            f", but that line leaves no value in `{name}`.", f"，但这一行未能给 `{name}` 赋值。"
+        )
     return seen + asks, seen

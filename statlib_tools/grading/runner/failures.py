@@ -44,6 +44,19 @@ def in_calling(answer: Answer) -> list[Failure]:
     return []
 
 
+def unforeseen(mark: ComputedMark, calling: list[list[Failure]], answer: Answer) -> ComputedMark:
+    """Hold a function that fails on our inputs, if a call of the student's own did not fail so.
+
+    `calling` has the failures of each cell that calls it.
+    """
+    outputs = str(answer.get("outputs"))
+    met = (any(not f.doubt and f"{f.error.get('type')}: " in outputs for f in c) for c in calling)
+    if all(met):
+        return mark
+    said = mark["message"]
+    return mark | cast(ComputedMark, asdict(held("own-call", mark["out_of"], said, seen=said)))
+
+
 def weighed(
     mark: ComputedMark, failures: list[Failure], stale: bool, limits: Limits, spoken: str
 ) -> ComputedMark:

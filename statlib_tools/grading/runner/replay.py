@@ -13,11 +13,11 @@ from typing import Any, cast
 from statlib.course.answers.records import BLANK, Answer, Page, Request
 from statlib.course.answers.traces import lacks_value
 from statlib.course.notebook.cells import asked_in, statements
-from statlib.course.notebook.dataflow import names_bound
+from statlib.course.notebook.dataflow import names_bound, names_read
 from statlib.course.notebook.repair import plain_punctuation
 from statlib_tools.grading.messages import Cell, CellError, Damage, Marks, Step, StepName, Task
 from statlib_tools.grading.notebooks import MOST_TEXT, writable
-from statlib_tools.grading.runner.failures import Failure, doubt, in_calling, weighed
+from statlib_tools.grading.runner.failures import Failure, doubt, in_calling, unforeseen, weighed
 from statlib_tools.grading.sandbox.processes import Stopped, Template
 
 MOST_STOPS = 10  # statements of one notebook that may be stopped before the teacher is asked
@@ -226,7 +226,21 @@ class Run:
             failures += in_calling(self.answers.get(name, BLANK))
             failures += [Failure(None, error, "") for error in self.errors.get(name, {}).values()]
             marks[name] = weighed(given, failures, damage["stale"], self.limits, self.task.language)
+            if marks[name].get("mistake") == "error":
+                marks[name] = unforeseen(marks[name], self._calling(name), self.answers[name])
         return marks
+
+    def _calling(self, name: str) -> list[list[Failure]]:
+        """The failures of each cell that uses this function, other than in a definition."""
+        return [
+            [found for n in self.errors[index] if (found := self._failure(index, n))]
+            for index, cell in enumerate(self.task.cells)
+            if index in self.errors
+            and any(
+                name in names_read(s) and not isinstance(s, ast.FunctionDef)
+                for s in statements(cell["source"])
+            )
+        ]
 
     def _failure(self, index: int, number: int) -> Failure | None:
         for step in (index, f"again {index}"):
