@@ -73,7 +73,9 @@ def faults(run, sheet):
         # A solution that overflows in the browser still agrees with itself there.
         names, code = answers_from_here(exercise)
         for mark in run(**job, code=code)["marks"] if names else []:
-            if mark["name"] in names and mark["status"] != "right":
+            # A simulation's right value is held when it is typed in, as it is here.
+            agrees = mark["status"] == "right" or mark["mistake"] == "not-simulated"
+            if mark["name"] in names and not agrees:
                 yield exercise["title"], "the answer differs", mark
 
 

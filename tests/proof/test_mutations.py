@@ -117,12 +117,13 @@ def examine(steps):
 
 @pytest.fixture
 def steps(monkeypatch):
-    """Collects every step that is checked while the test runs."""
+    """Collects every step that is proved while the test runs. A rule also asks about signs."""
     seen, check = [], derivation.check
 
     def recording(claim, given):
-        seen.append((claim, given))
-        return check(claim, given)
+        if verdict := check(claim, given):
+            seen.append((claim, given))
+        return verdict
 
     monkeypatch.setattr(derivation, "check", recording)
     return seen
