@@ -125,7 +125,7 @@ LOSES_M = {
     "stale-right": (work(m="m = 3\nm = df.a.men()"), HELD, "stale"),
     "stale-behind": (work(m="t = 3\nt = df.a.mean(\nm = t"), HELD, "stale"),
     "stale-near": (work(m="m = -3\nm = df.a.men()"), HELD, "stale"),
-    "stale-wrong": (work(m="m = 300\nm = df.a.men()"), "0", "failed"),
+    "stale-wrong": (work(m="m = 70\nm = df.a.men()"), "0", "failed"),
     "undone-by-error": (work(read=READ + "\nm = 3", m="m = ...\nm = df.a.men()"), "0", "failed"),
     "blank-beside-library": (work(m="import nosuchlibrary\nm = ..."), "0", "blank"),
 }
