@@ -12,7 +12,7 @@ from statlib.course.solution.recorder import AnswerRecorder
 from statlib.text import set_language
 from statlib_tools.grading.kernel.colab import Colab
 from statlib_tools.grading.kernel.fallout import Fallout
-from statlib_tools.grading.kernel.files import Files
+from statlib_tools.grading.kernel.foreign_paths import Files
 from statlib_tools.grading.kernel.marker import Marker
 from statlib_tools.grading.kernel.shell import (
     OutOfTime,

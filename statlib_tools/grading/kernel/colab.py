@@ -6,7 +6,7 @@ from importlib.machinery import ModuleSpec
 from pathlib import Path
 from types import ModuleType
 
-from statlib_tools.grading.kernel.files import Files
+from statlib_tools.grading.kernel.foreign_paths import Files
 
 DO_NOTHING = {
     "google": [],

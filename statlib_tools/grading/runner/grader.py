@@ -31,8 +31,8 @@ from statlib_tools.grading.messages import (
     Task,
 )
 from statlib_tools.grading.runner.draws import held_for_draws
-from statlib_tools.grading.runner.pages import for_the_teacher, pages_of
 from statlib_tools.grading.runner.replay import Run
+from statlib_tools.grading.runner.written import for_the_teacher, pages_of
 from statlib_tools.grading.sandbox.limits import Settings
 from statlib_tools.grading.sandbox.processes import Child, Stopped, Template
 from statlib_tools.grading.wording import about_error
