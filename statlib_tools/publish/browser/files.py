@@ -14,7 +14,8 @@ from statlib_tools.publish.browser.assets import node_modules
 
 HERE = Path(__file__).parent
 CACHE = platformdirs.user_cache_path("statlib") / "browser"
-STYLES = ("prism/layout.css", "interactive.css")
+EXPLORER_STYLES = ("interactive.css",)
+STYLES = ("prism/layout.css", *EXPLORER_STYLES)  # a chapter should not wait for the editor's
 SCRIPTS = ("explorer.js", "exercise.js")  # deferred, not modules, to work in an unzipped site too
 
 TEMPLATES = jinja2.Environment(

@@ -14,7 +14,7 @@ from statlib.text import language, say
 from statlib_tools.publish import workspace
 from statlib_tools.publish.book import reference
 from statlib_tools.publish.book.contents import TITLE, Page, location
-from statlib_tools.publish.browser.files import SCRIPTS, STYLES
+from statlib_tools.publish.browser.files import EXPLORER_STYLES, SCRIPTS, STYLES
 from statlib_tools.publish.errors import BookError
 from statlib_tools.publish.extension import katex
 from statlib_tools.publish.extension.state import book_of, edition_url, facts, shared_url
@@ -43,6 +43,7 @@ def fill_context(
     body = context["body"] = katex.hold_punctuation(context["body"])
     shared = shared_url(app, docname)
     is_interactive = "_interactive/" in body
+    styles = STYLES if here.kind == "exercises" else EXPLORER_STYLES
     context.update(
         say=say,
         language=language(),
@@ -59,7 +60,7 @@ def fill_context(
         notebook=not listed and root + _write_notebook(app, here),
         in_site=app.config.statlib_in_site,
         fonts=[font for font, sign in _FONTS.items() if sign in body],
-        styles=[shared + name for name in STYLES if is_interactive],
+        styles=[shared + name for name in styles if is_interactive],
         scripts=[shared + name for name in SCRIPTS if is_interactive],
         revision=app.config.statlib_revision[:8],
     )
