@@ -2,7 +2,7 @@
 
     python benchmarks/grading.py --count 30 --nbgrader ENV --otter ENV
 
-Each ENV is a virtual environment that holds that grader (docs/figures/grading.md makes them).
+Each ENV is a virtual environment that holds that grader (docs/figures/speed.md says how).
 Every grader's totals are checked before its time is printed. A peer takes many minutes, so
 `--keep FILE` stores its measurement, and reuses it in a later run that gives no ENV for it.
 
