@@ -93,6 +93,10 @@ def is_random_symbol(tree: Expr) -> bool:
     return tree.op in ("symbol", "matrix", "sequence", "item") and "random" in tree.data[1]
 
 
+def has_moments(trees: Iterable[Expr]) -> bool:
+    return any(tree.op in ("E", "Var", "Cov") for tree in walk(trees))
+
+
 def is_random(tree: Expr) -> bool:
     """Whether the value depends on chance, as that of a moment does not."""
     if tree.op in ("E", "Var", "Cov"):

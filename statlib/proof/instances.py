@@ -265,7 +265,7 @@ def _moment_of(kind: str, noise: list[Noise]) -> str:
 
 
 def _has_moments(fact: Fact) -> bool:
-    return any(tree.op in ("E", "Var", "Cov") for tree in walk(fact.args))
+    return facts.has_moments(fact.args)
 
 
 def _involves(fact: Fact, owner: Any) -> bool:

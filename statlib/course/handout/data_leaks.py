@@ -94,8 +94,8 @@ def _has_answer(text: str, keys: Mapping[str, Key], computed: Set[str], is_read:
     typed = list(typed_in(text))
     digits = max(3, 2.4 + math.log10(len(typed) or 1))
     for name, key in keys.items():
-        answer = [number for number in secret_numbers(key) if f"{number:.6g}" != f"{number:.12g}"]
         column = secret_numbers(key)
+        answer = [number for number in column if f"{number:.6g}" != f"{number:.12g}"]
         telling = len(answer) > 1 or name in computed and len(column) > 2
         if telling and _has_column(typed, column):
             return True
@@ -103,6 +103,6 @@ def _has_answer(text: str, keys: Mapping[str, Key], computed: Set[str], is_read:
         if quoted(answer, typed, digits if named else digits + 1 if not is_read else math.inf):
             return True
         beside = re.findall(rf"\b{name}\b[\"' ]*[=:,\t] *\S+", text)
-        if quoted(secret_numbers(key), list(typed_in(" ".join(beside))), 2):
+        if quoted(column, list(typed_in(" ".join(beside))), 2):
             return True
     return False

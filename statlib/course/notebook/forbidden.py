@@ -75,7 +75,7 @@ def _uses(
     nodes: list[ast.stmt], whole: list[ast.stmt], forbid: Collection[str], foreign: Collection[str]
 ) -> Iterator[Use]:
     """`whole` is the notebook, whose imports and definitions say what a name stands for."""
-    banned = {_folded(word.rpartition(".")[2]) for word in forbid}
+    banned = {folded(word.rpartition(".")[2]) for word in forbid}
     imported: dict[str, list[str]] = {}
     defined = set()
     for part, _ in (found for node in whole for found in _parts(node)):
@@ -105,7 +105,7 @@ def _uses(
 
     for part, line in (found for node in nodes for found in _parts(node)):
         for word in words(part):
-            if _folded(word) in banned or word in foreign:
+            if folded(word) in banned or word in foreign:
                 text = ast.unparse(line).partition("\n")[0]
                 yield Use(word, text, text.startswith(("assert ", "print(")) and ":=" not in text)
 
@@ -117,6 +117,6 @@ def _parts(statement: ast.stmt) -> list[tuple[ast.AST, ast.stmt]]:
     return list({part: line for line in lines for part in ast.walk(line)}.items())
 
 
-def _folded(word: str) -> str:
+def folded(word: str) -> str:
     """Who forbids `ols` means `OLS` too, and who forbids `t_test` means `ttest`."""
     return word.casefold().replace("_", "")

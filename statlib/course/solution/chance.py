@@ -47,8 +47,9 @@ def left_to_chance(code: Sequence[str], solution: Solution) -> list[str]:
             run_statement(step.node, namespace)
             after = _states(namespace)
             used = {name for name in before if before[name] != after.get(name)}
-            own = not step.public and bool(used or SEEDED.search(ast.unparse(step.node)))
-            if SEEDED.search(ast.unparse(step.node)) and step.public:
+            seeds = SEEDED.search(ast.unparse(step.node))
+            own = not step.public and bool(used or seeds)
+            if seeds and step.public:
                 moved -= used
             moved |= used if own else set()
             changed = own or used & moved or step.uses(step.node) & drawn

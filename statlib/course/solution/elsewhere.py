@@ -14,6 +14,7 @@ from statlib.course.answers.values import as_array, describe
 from statlib.course.marking.held import held
 from statlib.course.marking.mark import mark
 from statlib.course.marking.readings import NUMBER, from_numbers, numbers_in
+from statlib.course.notebook.forbidden import folded
 from statlib.course.notebook.work import Work
 from statlib.text import say
 
@@ -124,7 +125,7 @@ def _candidates(
 
 
 def _same(variable: str, name: str) -> bool:
-    return variable.casefold().replace("_", "") == name.casefold().replace("_", "")
+    return folded(variable) == folded(name)
 
 
 def _as_typed(key: Key, code: str) -> Iterator[Found]:

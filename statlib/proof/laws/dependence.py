@@ -15,10 +15,6 @@ def is_constant(*trees: Expr) -> bool:
     return not random_symbols(trees)
 
 
-def has_moments(trees: Iterable[Expr]) -> bool:
-    return any(tree.op in ("E", "Var", "Cov") for tree in walk(trees))
-
-
 def is_affine(tree: Expr, sources: Collection[Expr]) -> bool:
     """Whether it is a constant plus constant linear maps of the sources."""
     if tree in sources or is_constant(tree):

@@ -6,7 +6,8 @@ from typing import Any, NamedTuple
 
 from statlib.proof import Eq, Expr, Fact, Sum, sqrt
 from statlib.proof.expr import ONE, ZERO, as_expr, relation
-from statlib.proof.laws.dependence import has_moments, is_constant
+from statlib.proof.facts import has_moments
+from statlib.proof.laws.dependence import is_constant
 from statlib.proof.laws.kernel import Conclusion, Inference
 from statlib.proof.laws.statements import (
     Chance,

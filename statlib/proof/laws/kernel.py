@@ -7,7 +7,8 @@ from typing import Any, TypeVar
 from statlib.proof import Eq, Fact, render
 from statlib.proof.engine.prover import prove
 from statlib.proof.expr import walk
-from statlib.proof.laws.dependence import has_moments, is_constant, random_symbols
+from statlib.proof.facts import has_moments
+from statlib.proof.laws.dependence import is_constant, random_symbols
 from statlib.proof.laws.model import Model
 from statlib.proof.laws.rulebook import RULES
 from statlib.proof.laws.statements import (

@@ -6,8 +6,8 @@ from typing import Any, TypeVar
 
 from statlib.proof import E, Eq, Expr, Fact, ProofError, Var, claim, uncorrelated
 from statlib.proof.bridge import as_fact
-from statlib.proof.facts import is_random_symbol
-from statlib.proof.laws.dependence import has_moments, is_constant, random_symbols
+from statlib.proof.facts import has_moments, is_random_symbol
+from statlib.proof.laws.dependence import is_constant, random_symbols
 from statlib.proof.laws.statements import (
     Assumption,
     Chance,
