@@ -9,8 +9,9 @@ from typing import Any
 
 from statlib.course import AssignmentError
 from statlib.course.handout.data_leaks import refuse_leaking_files
-from statlib.course.handout.leaks import Leak, leaks_in
+from statlib.course.handout.leaks import leaks_in
 from statlib.course.handout.margins import Margins
+from statlib.course.handout.reasons import Leak
 from statlib.course.notebook.cells import new_cell, new_notebook, nodes, rewrite, statements
 from statlib.course.notebook.markers import split
 from statlib.course.solution.recorder import TEACHER

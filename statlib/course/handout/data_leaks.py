@@ -20,10 +20,10 @@ from statlib.course.handout.digits import (
     typed_in,
     unrounded,
 )
-from statlib.course.handout.leaks import quotes, solution_texts
 from statlib.course.handout.markup import SCHEME
 from statlib.course.handout.passages import meant_lines
 from statlib.course.handout.picks import answer_key
+from statlib.course.handout.quotations import quotes, solution_texts
 from statlib.course.notebook.cells import AssignmentError, calls, keyword, new_cell, nodes, segment
 from statlib.course.notebook.steps import answering, steps_of
 from statlib.text import say

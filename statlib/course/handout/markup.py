@@ -6,9 +6,13 @@ from itertools import pairwise
 from typing import Any
 
 from statlib.course.handout.address import EXAMPLE, HOUSEKEEPING, particular_marks, to_students
+from statlib.course.handout.draft import Draft
 from statlib.course.handout.margins import NUMBERED
 from statlib.course.handout.passages import Passage
 from statlib.course.handout.picks import EARLIER
+from statlib.course.handout.reasons import Leak
+from statlib.course.notebook.cells import source_of
+from statlib.course.notebook.markers import secret_lines
 
 _SECRET = (
     r"(?:(?:model|sample|correct|worked|expected|suggested)\s)?(?:solutions?|answers?|ans)"
@@ -63,6 +67,32 @@ HIDING_TAG = re.compile(
 )
 
 
+def marked_up(draft: Draft) -> Iterator[Leak]:
+    asking = {*draft.asked.values()}
+    front = 0 if draft.places[0] in asking else draft.places[0]
+    examples = _in_examples(draft.lines, asking)
+    yield from (Leak(p.cell, p.line, "markup") for p in _labelled(draft.lines, examples, front))
+    for line in draft.lines:
+        if PICTURE.search(line.text) and line not in examples:
+            yield Leak(line.cell, line.line, "picture")
+    for index in sorted({line.cell for line in draft.lines}):
+        cell = draft.cells[index]
+        if (label := hidden_by(cell)) and not secret_lines(source_of(cell)):
+            yield Leak(index, 0, "metadata", label)
+        elif cell["cell_type"] == "raw":
+            yield Leak(index, 0, "raw")
+
+
+def sketches(draft: Draft) -> Iterator[Leak]:
+    """Only the teacher can say if a picture in the prompt of a figure is that figure."""
+    for name in (n for n in draft.asked if n in draft.keys and draft.keys[n]["kind"] == "figure"):
+        cell = draft.asked[name]
+        above = max((c for c in draft.asked.values() if c < cell), default=draft.places[0])
+        for line in draft.lines:
+            if above < line.cell < cell and ANY_PICTURE.search(line.text):
+                yield Leak(line.cell, line.line, "sketch", name)
+
+
 def _in_examples(lines: Sequence[Passage], asking: Set[int]) -> set[Passage]:
     """The sections that are headed as examples, and reach no cell of questions."""
     opens = re.compile(rf"#+ |{EXAMPLE.pattern}|{NUMBERED.pattern}", re.I)
@@ -75,12 +105,11 @@ def _in_examples(lines: Sequence[Passage], asking: Set[int]) -> set[Passage]:
     return found
 
 
-def marked_up(lines: Sequence[Passage], asking: Set[int], front: int) -> Iterator[Passage]:
+def _labelled(lines: Sequence[Passage], examples: Set[Passage], front: int) -> Iterator[Passage]:
     """Directives and fences; and, since a prompt has no margin, labels such as "Answer:".
 
     The first `front` cells belong to no question: a word on marking there is the course's policy.
     """
-    examples = _in_examples(lines, asking)
     for index, line in enumerate(lines):
         fence = FENCE.fullmatch(" ".join(re.findall(r"[^\W_]+", line.text)))
         scheme = SCHEME.search(line.text) and not HOUSEKEEPING.search(line.text)
@@ -97,12 +126,6 @@ def marked_up(lines: Sequence[Passage], asking: Set[int], front: int) -> Iterato
             cited = line.text.startswith(">") and index and CITES.search(lines[index - 1].text)
             if not (policy or cited or line in examples or BLANK.search(said) or to_students(said)):
                 yield line
-
-
-def pictured(lines: Sequence[Passage], asking: Set[int]) -> list[Passage]:
-    """The pictures that are named as solutions, outside the examples."""
-    examples = _in_examples(lines, asking)
-    return [line for line in lines if PICTURE.search(line.text) and line not in examples]
 
 
 def hidden_by(cell: Mapping[str, Any]) -> str:

@@ -1,5 +1,9 @@
 """What a teacher is told of each kind of leak, in English and in Chinese."""
 
+from typing import NamedTuple
+
+from statlib.text import say
+
 REASONS = {
     "unhidden": ("the answer to {0} is set in plain sight.", "{0} 的答案没有隐藏。"),
     "unasked": (
@@ -58,3 +62,20 @@ REASONS = {
         "Raw 单元格起不到隐藏的作用。如果它是给学生看的，请改为 Markdown 单元格。",
     ),
 }
+
+
+class Leak(NamedTuple):
+    cell: int  # its index among all the cells
+    line: int  # 0 for the whole cell
+    reason: str  # one of REASONS
+    subject: str = ""  # usually a question
+    detail: str = ""
+
+    @property
+    def why(self) -> str:
+        return say(*REASONS[self.reason]).format(self.subject, self.detail)
+
+    @property
+    def meant_to_hide(self) -> bool:
+        """Whether it is a test, or another way of marking a secret."""
+        return self.reason in ("test", "markup", "metadata", "raw")

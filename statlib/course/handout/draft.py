@@ -1,0 +1,80 @@
+"""A teacher's notebook as students would get it: what the searches for leaks all need to know."""
+
+import ast
+import re
+from collections.abc import Iterator, Mapping
+
+from statlib.course.answers.records import Key
+from statlib.course.handout.passages import (
+    Passage,
+    meant_lines,
+    passages,
+    starter_passages,
+)
+from statlib.course.notebook.cells import (
+    Notebook,
+    called_name,
+    code_cells,
+)
+from statlib.course.notebook.dataflow import names_read
+from statlib.course.notebook.steps import Step, needed, steps_of
+
+FORM = ("shape", "ndim", "size", "dtype", "columns", "len", "isinstance", "type", "callable")
+IMPORTS = (ast.Import, ast.ImportFrom)
+
+
+class Draft:
+    def __init__(self, notebook: Notebook, keys: Mapping[str, Key]) -> None:
+        self.notebook, self.cells, self.keys = notebook, notebook["cells"], keys
+        self.places = [i for i, cell in enumerate(self.cells) if cell["cell_type"] == "code"]
+        self.steps = steps_of(code_cells(notebook))
+        starters = list(starter_passages(notebook))
+        remarks = [line for line in starters if line.kind == "comment" and line.text.strip()]
+        self.lines = sorted([*passages(notebook), *remarks], key=lambda line: line[:2])
+        self.with_starter = [*self.lines, *(line for line in starters if line.kind == "code")]
+        self.imported = {n for s in self.steps if isinstance(s.node, IMPORTS) for n in s.sets}
+        self.asked = {name: self.places[s.cell] for s in self.steps for name, _ in s.asks}
+        self.given, self.in_use = self._given(), needed(self.steps)
+
+    def _given(self) -> set[str]:
+        """The variables that students are told of or shown, and the public ones behind those.
+
+        So are those with which data are rewritten, as in `x = (x - mean) / sd`.
+        """
+        spans = re.findall(r"`[^`\n]+`|<<.*?>>", "\n".join(line.text for line in self.lines))
+        given = {*self.keys, *re.findall(r"\w+", " ".join(spans))}
+        for step in (step for step in reversed(self.steps) if step.public and not step.asks):
+            meant = step.node.lineno in meant_lines(self.cells[self.places[step.cell]])
+            shows = any(isinstance(node, ast.Expr) for node in ast.walk(step.node))
+            read = names_read(step.node)
+            given |= read if meant or shows or step.sets & given else set()
+            given |= {name for name in read - step.sets if step.behind.get(name, set()) & step.sets}
+        return given
+
+    def apart(self, name: str, line: Passage) -> int:
+        """How many other cells of questions lie between this question and the line, or hold it."""
+        own = self.asked.get(name, 0)
+        first, last = sorted([own, line.cell])
+        return sum(first < cell <= last for cell in {*self.asked.values()} - {own})
+
+
+def public_nodes(node: ast.AST, step: Step) -> Iterator[ast.AST]:
+    """Those that students see: outside the solution blocks and the question calls."""
+    if not any(node is call for _, call in step.asks):
+        if getattr(node, "lineno", None) not in step.secret:
+            yield node
+        for child in ast.iter_child_nodes(node):
+            yield from public_nodes(child, step)
+
+
+def computes(node: ast.AST) -> bool:
+    return any(isinstance(n, ast.Call | ast.BinOp | ast.Compare) for n in ast.walk(node))
+
+
+def values_read(node: ast.AST) -> set[str]:
+    """The variables of which more is used than the shape or the type."""
+    if (called_name(node) if isinstance(node, ast.Call) else getattr(node, "attr", "")) in FORM:
+        return set()
+    if isinstance(node, ast.Name):
+        return {node.id}
+    return set().union(*map(values_read, ast.iter_child_nodes(node)))
