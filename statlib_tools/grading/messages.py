@@ -82,7 +82,7 @@ class Audit(TypedDict):
     """From the marker: what `release` must know of the run that the teacher sees."""
 
     solution: Solution
-    sightings: list[tuple[int, int, str, str]]  # each a `handout.sightings.Sighting`
+    sightings: list[tuple[int, int, str, str, str]]  # each a `handout.sightings.Sighting`
 
 
 class Script(TypedDict):

@@ -347,7 +347,7 @@ def test_a_module_that_holds_the_function_is_refused():
     source = notebook(DATA, CENTRE)
     source.cells[0].source = source.cells[0].source.replace("True", 'True, files=["m.py"]')
     check(source, {"m.py": b"def shift(a):\n    return a - 1"})
-    with pytest.raises(AssignmentError, match=r"Cell 1, line 4: a \.py file"):
+    with pytest.raises(AssignmentError, match=r"Cell 1, line 4: a \.py file.*`def shift\(a\):`"):
         check(source, {"m.py": b"import numpy\ndef shift(a):\n    return a - numpy.mean(a)"})
 
 
@@ -1034,3 +1034,28 @@ def test_a_file_of_notes_is_searched_for_a_mark_scheme(note, leaks):
     files = {"说明.txt": f"单位：万元。\n\n{note}".encode()}
     with pytest.raises(AssignmentError, match="说明.txt") if leaks else nullcontext():
         refuse_leaking_files(files, ['hw = Assignment("hw", files=["说明.txt"])'], {})
+
+
+@pytest.mark.parametrize("rows", [12, 400])
+@pytest.mark.parametrize("column", ["fitted", "residual", "truth", "noise", "total"])
+def test_a_column_that_least_squares_made(column, rows):
+    u, v, noise = np.random.default_rng(rows).normal(0, 3, (3, rows)).round(1)
+    y = 20 + 2 * u - v + noise
+    X = np.column_stack([np.ones(rows), u, v])
+    fitted = X @ np.linalg.lstsq(X, y)[0]
+    extra = {"fitted": fitted, "residual": y - fitted}
+    extra |= {"truth": y - noise, "noise": noise, "total": u + v}
+    file = io.BytesIO()
+    table = np.column_stack([u, v, y, extra[column]])
+    np.savetxt(file, table, "%.2f", ";", header="u;v;y;extra", comments="")
+    files, code = {"a.csv": file.getvalue()}, 'fit = sl.ols("y ~ u + v", sl.read_table("a.csv"))'
+    leaks = column in ("fitted", "residual")
+    with pytest.raises(AssignmentError, match=r"\(extra\)") if leaks else nullcontext():
+        refuse_leaking_files(files, [code], {})
+    refuse_leaking_files(files, [code, 'table["extra"].plot()'], {})
+
+
+def test_a_list_of_statistics_above_a_block_is_working():
+    left_out = "loo = np.array([np.delete(x, i).mean() for i in range(5)])\n"
+    with pytest.raises(AssignmentError, match="loo may be your working"):
+        release(left_out + asking("v = 4 * loo.var()"))

@@ -8,6 +8,11 @@ import zipfile
 from collections import Counter
 from collections.abc import Mapping, Sequence, Set
 from contextlib import suppress
+from itertools import permutations
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import NoReturn
+from warnings import catch_warnings
 
 import numpy as np
 
@@ -35,6 +40,8 @@ MOST_ROWS = 5000
 MOST_COLUMNS = 50
 MOST_LONE = 12  # numbers with a label each; more are the rows of a table
 LONG = 9  # digits
+FEWEST_ROWS = 6
+EXACT = 0.1  # standard errors: what rounding leaves of a zero
 MARKER = re.compile(r"BEGIN[ _](SOLUTION|HIDDEN TESTS|MARK SCHEME)", re.I)
 # Programs and documents: an answer in one can be neither run nor told from the rest.
 NOT_DATA = re.compile(
@@ -89,16 +96,23 @@ def refuse_leaking_files(
                 what = say("a solution or an answer", "解答或答案")
             else:
                 continue
-            raise AssignmentError(
-                say(
-                    f"files= hands out {path}, which holds {what}. Take that out of the file or, "
-                    "if it is meant for students, end the files= line with # SHOW.",
-                    f"files= 会把 {path} 发给学生，其中含有{what}。请把它从文件中删去；"
-                    "如果本来就要发给学生，请在 files= 所在行的行末加上 # SHOW。",
-                )
-            )
+            _refuse(path, what)
+        if column := _fitted_column(path, data, rest):
+            what = say("fitted values or residuals ({})", "拟合值或残差（{}）")
+            _refuse(path, what.format(column))
         if path not in strings:  # what the notebook reads is data, whatever its form
             _refuse_unreadable(path, data)
+
+
+def _refuse(path: str, what: str) -> NoReturn:
+    raise AssignmentError(
+        say(
+            f"files= hands out {path}, which holds {what}. Take that out of the file or, "
+            "if it is meant for students, end the files= line with # SHOW.",
+            f"files= 会把 {path} 发给学生，其中含有{what}。请把它从文件中删去；"
+            "如果本来就要发给学生，请在 files= 所在行的行末加上 # SHOW。",
+        )
+    )
 
 
 def _refuse_unreadable(path: str, data: bytes) -> None:
@@ -116,6 +130,37 @@ def _refuse_unreadable(path: str, data: bytes) -> None:
                 "单独写成一行，并在行末加上 # SHOW。",
             )
         )
+
+
+def _fitted_column(path: str, data: bytes, code: str) -> str:
+    """The first that the code never names and that least squares split off another column.
+
+    Whatever the model, fitted values and residuals are uncorrelated, and the latter have mean 0.
+    """
+    columns = _numeric_columns(path, data)
+    for name, whole in permutations(columns, 2):
+        parts = np.array([columns[name], columns[whole] - columns[name]])
+        parts = parts[:, np.isfinite(parts).all(axis=0)]
+        if parts.shape[1] < FEWEST_ROWS or not (spread := parts.std(axis=1)).all():
+            continue
+        zeros = abs(np.corrcoef(parts)[0, 1]), min(abs(parts.mean(axis=1)) / spread)
+        named = re.search(rf"""[."'~+*:] *{re.escape(name)}(?![\w(])""", code)
+        if max(zeros) * parts.shape[1] ** 0.5 < EXACT and not named:
+            return name
+    return ""
+
+
+def _numeric_columns(path: str, data: bytes) -> dict[str, np.ndarray]:
+    """None, if the file is large or is not a table."""
+    from statlib.datasets import read_table
+
+    if len(data) > MOST_BYTES:
+        return {}
+    with suppress(ValueError), TemporaryDirectory() as folder, catch_warnings(action="ignore"):
+        (copy := Path(folder, Path(path).name)).write_bytes(data)
+        table = read_table(copy).select_dtypes("number").iloc[:, :MOST_COLUMNS]
+        return {str(name): column.to_numpy(float) for name, column in table.items()}
+    return {}
 
 
 def _heading(text: str, number: Typed) -> str:

@@ -67,9 +67,9 @@ def _search(draft: Draft, seen: Sequence[Sighting]) -> Iterator[Leak]:
     yield from markup.sketches(draft)
     yield from quotations.quoted_numbers(draft)  # a number in a comment also runs as code
     yield from quotations.quoted_runs(draft)
-    for cell, line, name, what in seen:
+    for cell, line, name, what, code in seen:
         if what != "statistic" or name not in draft.given:
-            yield Leak(cell, line, what, name)
+            yield Leak(cell, line, what, name, code)
     for passage, name in singled_out(draft.lines, draft.keys, draft.asked):
         yield Leak(passage.cell, passage.line, "pick", name)
     yield from quotations.quoted_code(draft)

@@ -56,6 +56,7 @@ class Sighting(NamedTuple):
     line: int
     question: str
     what: str  # "answer", "output", "file", "working", "statistic" or "step"
+    code: str = ""  # the line of a file
 
 
 def sightings(script: Sequence[Block], solution: Solution) -> list[Sighting]:
@@ -156,8 +157,13 @@ class _Watch:
             with _briefly():
                 self.run(Step(aside.cell, node, True, set(), names_bound(node), [], self.behind))
         found = [seen for seen in self.found if seen.what != "statistic"]  # they are in a text
-        line = aside.line
-        return [seen._replace(line=line, what="file") if line else seen for seen in found]
+        if aside.role != "module":
+            return found
+        rows = aside.code.split("\n")
+        return [
+            Sighting(aside.cell, aside.line, seen.question, "file", rows[seen.line - 1].strip())
+            for seen in found
+        ]
 
     def working_in(self, text: Block, cell: int) -> Iterator[Sighting]:
         """A prompt may give a step of that cell's working, unless it is all but the answer."""
@@ -272,6 +278,7 @@ class _Watch:
         # Beside a block, so is anything made with a summary of data, or of given numbers alone.
         most = min(MOST_IN_STATISTIC, data.size - 1, numbers.size - 1)
         summed = any(r.size <= most and np.setdiff1d(r, data).size for r in self.results)
+        summed |= any(isinstance(node, ast.ListComp) for node in ast.walk(step.node))  # unwatched
         combined = numbers.size == data.size == 1 and sum(map(len, inputs)) > 1
         drawn = bool(RANDOM.search(ast.unparse(step.node))) or any(
             isinstance(self.namespace.get(used), np.random.Generator)
