@@ -5,6 +5,7 @@
 Each ENV is a virtual environment that holds that grader (docs/figures/speed.md says how).
 Every grader's totals are checked before its time is printed. A peer takes many minutes, so
 `--keep FILE` stores its measurement, and reuses it in a later run that gives no ENV for it.
+statlib is timed again after the peers, to show how far the machine's speed drifted meanwhile.
 
     python benchmarks/grading.py --count 100 --scaling
 
@@ -326,7 +327,8 @@ def main(
         "nbgrader": (nbgrader_in, lambda watch: nbgrader(watch, work, count)),
         "otter": (otter_in, lambda watch: otter(watch, work, count)),
     }
-    for name, (environment, grade) in graders.items():
+    for name in [*graders, "statlib"] if nbgrader_in or otter_in else graders:
+        environment, grade = graders[name]
         label = f"{name} {count} {kind}"
         if environment:
             took = measure(name, environment, grade, totals)
