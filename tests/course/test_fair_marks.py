@@ -28,6 +28,7 @@ PRELUDES = {
     "normal.s": "from statlib.distributions import Normal; normal = Normal()",
     "normal.c": "from statlib.distributions import Normal; normal = Normal()",
     "math.": "import math",
+    "stats.": "from scipy import stats",
     "sl.": "import statlib as sl",
     "z": "z = np.random.default_rng(0).normal(5e6, 1e6, 1000)",
     "X": "r = np.random.default_rng(1); X = np.c_[np.ones(500), r.normal(1000, 90, 500)]\n"
@@ -37,6 +38,9 @@ ANOVA = "{'SSB': 12, 'SSW': 30, 'F': 2.4}"
 LONG = "pd.DataFrame({'fit': np.arange(40) * 1.37, 'leverage': np.arange(40) / 999})"
 FRAME = "pd.DataFrame({'df': [2, 9], 'ss': [12.5, 30.5]}, index=['Between', 'Within'])"
 YEARS = "pd.DataFrame({'year': [2020, 2021], 'mean': [3.5, 4.5]})"
+COLUMN = "pd.DataFrame({'mean': [3.5, 4.25]}, index=['a', 'b'])"
+CHI = "stats.chi2_contingency([[36, 12], [16, 16]])"
+LINE = "stats.linregress([1, 2, 3, 5], [2, 3, 7, 8])"
 DENSITY = "sp.exp(-(t - 170)**2 / 72) / sp.sqrt(72 * sp.pi)"
 
 
@@ -115,7 +119,13 @@ def test_an_array_rounded_to_fixed_decimals_is_right(seed, places):
         ("[1.5, 2.5]", "['1.5', 2.5]"),
         ("True", "'true'"),
         ("'north'", "'North'"),
-        ("['age', 'area']", "['Area', 'age']"),
+        ("{'age', 'area'}", "['Area', 'age']"),
+        ("[1.5, 2.5]", "stats.ttest_1samp([1, 3], 0).confidence_interval()._make([1.5, 2.5])"),
+        (COLUMN, f"{COLUMN}['mean'].rename('other')"),
+        (COLUMN, f"{COLUMN}.reset_index()"),
+        (COLUMN, f"{COLUMN}.to_dict('index')"),
+        (COLUMN, "{'b': 4.25, 'a': 3.5}"),
+        (f"{COLUMN}['mean']", f"{COLUMN}.set_axis(['other'], axis=1)"),
         (ANOVA, "{'f': 2.4, 'ssw': 30, 'ssb': 12, 'SST': 42}"),
         (FRAME, "pd.DataFrame({'SS': [43, 30.5, 12.5], 'DF': [11, 9, 2], 'F': [0, 0, 2]}, "
                 "index=['total', 'within', 'between'])"),
@@ -127,7 +137,7 @@ def test_an_array_rounded_to_fixed_decimals_is_right(seed, places):
         (YEARS, "pd.Series({2021: 4.5, 2020: 3.5})"),
         ("pd.Series([1.5, 2.5], name='ss')", "pd.DataFrame({'df': [1, 1], 'ss': [1.5, 2.5]})"),
         ("[2.5, np.nan]", "[2.5, '']"),
-        ("['age', 'area']", "'area，age'"),
+        ("['age', 'area']", "'age，area'"),
         ("d.value_counts()  # pd.", "d.value_counts().sort_index()"),
         ("(d > 1).value_counts()  # pd.", "(d > 1).value_counts().sort_index()"),
         ("(d > 1).value_counts()  # pd.", "{0: 2, 1: 7}"),
@@ -212,6 +222,17 @@ def test_the_share_earned(right, answer, arguments, share):
         ("lambda v: v / 3", "lambda v: [v / 3].sort()", "inputs=[2, 5]", "no-return", None),
         ("0.111234", "0.11081237", "", "near-miss", 1),
         ("[-1.2312, 17.2312]", "[-1.3, 17.3]", "decimals=2", "near-miss", 0.5),
+        ("[32.3718, 35.7757]", "[32.3978, 35.7497]", "", "near-miss", 0.5),  # 1.96 in place of t
+        ("[32.3718, 35.7757]", "[32.3741, 35.7734]", "", "near-miss", 1),
+        ("[999.123, 1001.123]", "[995.311, 1004.935]", "", "near-miss", None),
+        ("[0.5123, 10.5123]", "[0.4823, 10.5423]", "", "near-miss", 0.5),
+        (COLUMN, f"{COLUMN}.set_axis(['median'], axis=1)", "", "layout", 1),
+        ("pd.DataFrame({'a': [3.5, 4.25]})", "pd.DataFrame({'b': [3.5, 4.25]})", "", "layout", 1),
+        ("pd.DataFrame({'a': [3.5, 4.25]})", "{'b': [3.5, 4.25]}", "", "layout", 1),
+        (f"{CHI}.pvalue", CHI, "", "inside", 1),
+        (f"{CHI}.dof", CHI, "", "inside", None),
+        (f"{LINE}.intercept_stderr", LINE, "", "inside", 1),
+        ("['age', 'rooms']", "['rooms', 'age']", "", "order", 1),
         ("0.9415", "0.94", "", "few-digits", 1),
         ("0.0349", "0.03", "", "few-digits", 0.5),
         ("math.comb(30, 15)", "1.55e8", "", "few-digits", 1),
@@ -309,11 +330,23 @@ def test_counts_under_the_opposite_truth_values_are_wrong():
             "2 of the",
         ),
         ("0.02345", "{'statistic': 1.5, 'dof': 4}", "array of shape"),
+        ("0.02345", CHI, "array of shape"),
+        ("0.02345", f"tuple({CHI})", "array of shape"),
+        ("[0.02345, 7.5]", LINE, "(5,)"),
+        ("{'p': 0.02345, 'n': 4}", f"{{'p': {LINE}, 'n': 4}}", "array of shape"),
+        ("pd.DataFrame({'a': [.45, .2], 'b': [.15, .2]})", "pd.DataFrame({'c': [.2, .8]})", "2 of"),
     ],
 )
 def test_nothing_untrue_is_said_of_a_table(right, answer, untrue):
     outcome = marked(right, answer)
     assert outcome.status != "right" and untrue not in outcome.message + outcome.seen
+
+
+def test_a_result_object_is_called_by_its_name():
+    assert marked(f"{CHI}.pvalue", CHI).message == (
+        "Expected a single number, but this is an object of type `Chi2ContingencyResult`. "
+        "The right value is in there."
+    )
 
 
 def test_a_miscount_is_not_blamed_on_a_divisor():
@@ -323,7 +356,8 @@ def test_a_miscount_is_not_blamed_on_a_divisor():
 
 def test_a_near_miss_is_measured_on_the_entry_that_is_furthest_off():
     given = direct([300.5, 12.5], [300.5, 12.625])
-    assert (given.seen, given.suggested) == ("Off by 1%", 0.5)
+    assert (given.seen, given.suggested) == ("Off by 1%, which is 0.087% of half the range", 0.5)
+    assert direct(12.51, 12.636).seen == "Off by 1%"
 
 
 def test_a_dict_of_rows_is_not_turned_where_the_labels_cannot_tell():

@@ -40,6 +40,7 @@ class Value(_Contained, total=False):
     message: str  # "error"
     what: str  # "other": the name of its class
     too_large: bool  # "other"
+    result: "Value"  # a named tuple, such as SciPy's tests return, read as an "other"
     # Only the answer to a question has the rest.
     printed: str  # "blank", as a function's output: what it printed instead
     returns_nothing: bool  # "blank": it is a function, but has no result yet

@@ -107,15 +107,17 @@ class _Encoder:
             return self.table(value, depth)
         if isinstance(value, list | tuple | range):
             container = "tuple" if isinstance(value, tuple) else "list"
-            return self.sequence(value, depth) | {"as": container}
+            items = self.sequence(value, depth) | {"as": container}
+            named = hasattr(value, "_fields")
+            return items | {"result": self.result(value, depth)} if named else items
         if hasattr(value, "__array__"):
             return self.array(np.asarray(value), depth)
         if _is(value, "matplotlib.artist", "Artist"):
             return {"type": "figure"}
-        return {"type": "other", "what": type(value).__name__[:60]} | self.attributes(value, depth)
+        return self.result(value, depth)
 
-    def attributes(self, result: object, depth: int) -> Any:
-        """The numbers in a result object, one of which may be the answer."""
+    def result(self, result: object, depth: int) -> Value:
+        """An object with the numbers among its attributes, one of which may be the answer."""
         fields = {}
         names = [] if callable(result) else [n for n in dir(result) if not n.startswith("_")]
         for name in names[:100]:
@@ -124,7 +126,8 @@ class _Encoder:
                 numeric = isinstance(part, float | np.ndarray) or _is(part, "pandas", "Series")
                 if numeric and np.size(part) <= 20:
                     fields[name] = self.encode(np.asarray(part, float), depth + 1)
-        return {"fields": fields} if fields else {}
+        other: Value = {"type": "other", "what": type(result).__name__[:60]}
+        return other | {"fields": fields} if fields else other
 
     def table(self, columns: Mapping, depth: int) -> Value:
         self.spend(len(columns))

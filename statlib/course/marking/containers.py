@@ -7,7 +7,14 @@ import numpy as np
 
 from statlib.course.answers.records import Rules, Value
 from statlib.course.answers.values import as_array, describe, leaves
-from statlib.course.marking.faults import MISSHAPEN, Fault, differs, transposed_fault, wrong_type
+from statlib.course.marking.faults import (
+    MISSHAPEN,
+    Fault,
+    differs,
+    not_an_array,
+    transposed_fault,
+    wrong_type,
+)
 from statlib.course.marking.misplaced import look_inside
 from statlib.course.marking.numeric import compare_numbers
 from statlib.course.marking.parts import Part, together
@@ -41,7 +48,9 @@ def compare(expected: Value, given: Value, rules: Rules) -> Fault | None:
         return transposed_fault()
     wider = given["type"] == "table" and found.size > wanted.size  # another column may be meant
     if fault and not fault.seen and (fault.name in MISSHAPEN or wider):
-        fault = look_inside(fault, expected, given, rules)
+        wholes = filter(None, (given.get("result"), given))
+        inside = [look_inside(fault, expected, whole, rules) for whole in wholes]
+        fault = max(inside, key=lambda fault: bool(fault.seen))
     if fault and not fault.seen and found.size > 1 and len(np.unique(found)) == 1:
         return fault._replace(share=0)  # one number written everywhere is a placeholder
     return fault
@@ -67,8 +76,10 @@ def _formulas_among(expected: Value, given: Value, rules: Rules) -> Fault | None
 
 def _compare(expected: Value, given: Value, rules: Rules) -> Fault | None:
     """The best outcome over the ways of reading the two."""
-    faults = []
+    faults, named = [], expected.get("as") == "frame" and _has_columns(given)
     for want, got in product(layouts(expected), layouts(given, expected.get("name"))):
+        if named and not want["type"] == got["type"] == "table":
+            continue  # both name their columns, and the names would go unchecked
         relabelled = want.get("labels") != expected.get("labels")
         if relabelled and "labels" not in got and (got["type"] != "table" or "as" in got):
             continue  # the column that became the labels would go unchecked
@@ -76,6 +87,12 @@ def _compare(expected: Value, given: Value, rules: Rules) -> Fault | None:
             return None
         faults.append(fault)
     return max(faults, key=lambda fault: (fault.share or 0, fault.name not in MISSHAPEN))
+
+
+def _has_columns(value: Value) -> bool:
+    """A DataFrame has, and so has a dict of lists or of dicts."""
+    parts = value["fields"].values() if value["type"] == "table" else ()
+    return any(part["type"] in ("array", "list", "table") for part in parts)
 
 
 def _as_laid_out(expected: Value, given: Value, rules: Rules) -> Fault | None:
@@ -120,11 +137,14 @@ def _word(expected: Value, given: Value, rules: Rules) -> Fault | None:
 def _as_numbers(expected: Value, given: Value, rules: Rules) -> Fault | None:
     numeric = all(leaf["type"] in NUMERIC for leaf in leaves(expected))
     want, got = as_numbers(expected) if numeric else None, as_numbers(given)
-    if want is None or got is None or given["type"] == "table" and want.size == 1 < got.size:
+    if want is None or got is None:
         return wrong_type(expected["type"], given)
     noise = as_numbers(_noise_of(expected))
     target = Target(want, want * 0 if noise is None else noise, rules)
     fault = compare_numbers(target, got)
+    is_array = given["type"] in NUMERIC or given.get("as") == "frame" and want.size > 1
+    if fault and fault.name == "shape" and ("result" in given or not is_array):
+        return not_an_array(want.shape, given)  # `got` has a shape of our own making
     # "2.4%" is 0.024, and is 2.4 where a percentage was asked for.
     if fault and (in_percent := as_numbers(given, percent=1)) is not None:
         return fault if (in_percent == got).all() or compare_numbers(target, in_percent) else None

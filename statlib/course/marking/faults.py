@@ -27,15 +27,23 @@ def unproved(message: str) -> Fault:
     return Fault("unproved", message, None, message)
 
 
-def near_miss(gap: float, rounded: bool) -> Fault:
-    """`gap` is relative. Rounding is blamed only for an answer that has been rounded."""
+def near_miss(gap: float, rounded: bool, of_spread: float = 0) -> Fault:
+    """`gap` is the error over the number's size, and `of_spread` over half the range of several.
+
+    Rounding is blamed only for an answer that has been rounded.
+    """
     message = say("Close to the expected value, but not equal.", "与正确值很接近，但不相等。")
     if rounded:
         message += say(
             " If you rounded along the way, keep more digits.", "如果中途做过舍入，请多保留几位。"
         )
     seen = say(f"Off by {100 * gap:.2g}%", f"相差 {100 * gap:.2g}%")
-    return Fault("near-miss", message, 1 if gap <= 0.005 else 0.5, seen)
+    if of_spread:
+        percent = f"{float(f'{100 * of_spread:.2g}'):g}%"
+        seen += say(f", which is {percent} of half the range", f"，相当于极差一半的 {percent}")
+    # An error beyond the spread may leave nothing of what the numbers were to tell apart.
+    share = 1 if max(gap, of_spread) <= 0.005 else 0.5 if of_spread <= 1 else None
+    return Fault("near-miss", message, share, seen)
 
 
 def noun(kind: str) -> str:
@@ -68,27 +76,39 @@ def wrong_type(kind: str, given: Value) -> Fault:
             "This is empty, or has entries of another kind.", "其中没有内容，或元素类型不对。"
         )
         return Fault("type", message)
-    got = noun(given["type"])
-    if given["type"] == "other":
-        what = str(given["what"])[:60]
-        got = say(f"an object of type `{what}`", f"一个 `{what}` 类型的对象")
-    return Fault(
-        "type",
-        say(f"Expected {noun(kind)}, but this is {got}.", f"答案应是{noun(kind)}，这里却是{got}。"),
-    )
+    return _unlike("type", noun(kind), _what(given))
 
 
 def wrong_shape(
     expected: tuple[int, ...], given: tuple[int, ...], of_numbers: bool = True
 ) -> Fault:
-    one = say("a single number", "一个数") if of_numbers else say("a single formula", "一个表达式")
-    want, got = (
-        say(f"an array of shape {shape}", f"形状为 {shape} 的数组") if shape else one
-        for shape in (expected, given)
-    )
+    return _unlike("shape", _shaped(expected, of_numbers), _shaped(given, of_numbers))
+
+
+def not_an_array(expected: tuple[int, ...], given: Value) -> Fault:
+    return _unlike("type", _shaped(expected), _what(given))
+
+
+def _unlike(cause: str, want: str, got: str) -> Fault:
     return Fault(
-        "shape", say(f"Expected {want}, but this is {got}.", f"答案应是{want}，这里却是{got}。")
+        cause, say(f"Expected {want}, but this is {got}.", f"答案应是{want}，这里却是{got}。")
     )
+
+
+def _what(given: Value) -> str:
+    given = given.get("result", given)
+    if given["type"] == "other":
+        what = str(given["what"])[:60]
+        return say(f"an object of type `{what}`", f"一个 `{what}` 类型的对象")
+    if given["type"] == "list" and (count := len(given["items"])) > 1:
+        return say(f"a list of {count} items", f"一个有 {count} 项的列表")
+    return noun(given["type"])
+
+
+def _shaped(shape: tuple[int, ...], of_numbers: bool = True) -> str:
+    if shape:
+        return say(f"an array of shape {shape}", f"形状为 {shape} 的数组")
+    return say("a single number", "一个数") if of_numbers else say("a single formula", "一个表达式")
 
 
 def factor_fault(factor: str) -> Fault:

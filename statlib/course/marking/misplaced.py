@@ -43,16 +43,15 @@ def look_inside(fault: Fault, expected: Value, given: Value, rules: Rules) -> Fa
 def _present(expected: Value, found: np.ndarray, rules: Rules) -> list[bool]:
     """For each expected number, whether it is among those `found`, which are sorted."""
     hits: list[bool] = []
-    unused = Counter(found.tolist())  # a whole number may match by chance, so only once
+    unused = Counter(f"{number:z.10g}" for number in found)  # each can match only once
     for leaf in leaves(expected):
         if found.size and leaf["type"] in ("number", "array"):
             target = Target.of(leaf, rules)
             above = np.searchsorted(found, target.values).clip(max=found.size - 1)
             near = np.where(target.agrees(found[above]), found[above], found[(above - 1).clip(0)])
             known = ~np.isnan(target.values)
-            for number, agrees in zip(
-                near[known].tolist(), target.agrees(near)[known], strict=True
-            ):
-                hits.append(bool(agrees) and (unused[number] > 0 or number % 1 > 0))
-                unused[number] -= hits[-1]
+            for number, agrees in zip(near[known], target.agrees(near)[known], strict=True):
+                digits = f"{number:z.10g}"
+                hits.append(bool(agrees) and unused[digits] > 0)
+                unused[digits] -= hits[-1]
     return hits

@@ -205,15 +205,18 @@ def _close(target: Target, given: np.ndarray, right: np.ndarray) -> Fault | None
     if target.rules["rtol"] is not None or target.rules["atol"]:
         return None
     size, gap = target.size, np.abs(given - target.values)
-    # An end of an interval that is near zero has the error of the other end.
-    reach = np.maximum(NEAR * size, np.minimum(NEAR / 2 * size.max(), size / 10))
+    # The ends of an interval share the error of its half-width, however near zero or far from it.
+    reach = np.maximum(NEAR * size, np.minimum(NEAR * target.spread, size / 10))
     if is_stated(target.rules):
         reach = np.maximum(reach, 2 * target.slack())
     miscounted = target.whole & (given == np.round(given))
     if not (right | (gap <= reach) & ~miscounted).all():
         return None
     rounded = all(float(f"{number:.6g}") == number for number in given[~right][:SHORT])
-    return near_miss(float((gap / np.where(size, size, size.max() or 1))[~right].max()), rounded)
+    of_size = (gap / np.where(size, size, size.max() or 1))[~right]
+    of_spread = gap[~right] / (target.spread or np.inf)
+    worst = np.argmax(np.maximum(of_size, of_spread))
+    return near_miss(float(of_size[worst]), rounded, float(of_spread[worst]))
 
 
 def _wrong_entries(target: Target, given: np.ndarray, right: np.ndarray) -> Fault:

@@ -35,6 +35,13 @@ class Target(NamedTuple):
         return np.where(np.isfinite(self.values), np.abs(self.values), 0)
 
     @property
+    def spread(self) -> float:
+        """Half the range of the numbers; 0 if they are all the same."""
+        finite = self.values[np.isfinite(self.values)]
+        half = float(np.ptp(finite)) / 2 if finite.size else 0
+        return half if half > RTOL * self.size.max(initial=0) else 0
+
+    @property
     def zero(self) -> np.ndarray:
         """The entries that are nothing but rounding error."""
         return np.isfinite(self.values) & (self.size <= 30 * self.noise)

@@ -66,8 +66,8 @@ def compare_selections(expected: Value, given: Value) -> Fault | None:
             "These are not exactly the items asked for.", "所列各项与题目要求的不完全一致。"
         )
         return Fault("entries", message, overlap(set(want), set(got)))
-    # A list that is not simply alphabetical may be a ranking.
-    if want == got or want == sorted(want) or "set" in (expected["type"], given["type"]):
+    # A list may be a ranking, even one that happens to be alphabetical.
+    if want == got or "set" in (expected["type"], given["type"]):
         return None
     message = say("The items are right, in another order.", "各项都对，但顺序不同。")
     return Fault("order", message, 1, say("The same names in another order", "名称相同，顺序不同"))

@@ -298,7 +298,7 @@ def _notes(key: Key) -> list[str]:
             )
         )
     names = [item["value"] for item in expected.get("items", []) if item["type"] == "text"]
-    if key["kind"] == "list" and len(set(names)) == len(names) and names != sorted(names):
+    if key["kind"] == "list" and len(set(names)) == len(names) > 1:
         notes.append(
             say(
                 "The same names in another order are left for you to mark. "
