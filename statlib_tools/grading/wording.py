@@ -1,7 +1,10 @@
 """The words that several commands share, for the teacher and for the student."""
 
+from collections.abc import Sequence
+
+from statlib.course.notebook.repair import plain_punctuation
 from statlib.text import say
-from statlib_tools.grading.messages import CellError, ComputedMark
+from statlib_tools.grading.messages import Cell, CellError, ComputedMark
 from statlib_tools.grading.sandbox.limits import LANDLOCK, MB, NAMESPACES, Limits
 
 
@@ -92,6 +95,22 @@ def about_error(error: CellError, limits: Limits) -> str:
         "files": say("stopped for opening too many files at once", "同时打开的文件过多，已中止"),
         "output": say("stopped for sending too much output", "输出过多，已中止"),
     }.get(error["stopped"], say("Python crashed or was made to exit", "Python 崩溃或被强制退出"))
+
+
+def about_repairs(cells: Sequence[Cell]) -> str:
+    """Which cells had their punctuation repaired; empty if none had."""
+    code = (cell["source"] for cell in cells if cell["cell_type"] == "code")
+    found = [
+        str(number) for number, typed in enumerate(code, 1) if plain_punctuation(typed) != typed
+    ]
+    if not found:
+        return ""
+    return say(
+        f"Full-width or typographic characters in code cell{'s' * (len(found) > 1)} "
+        f"{', '.join(found)} were read as plain ones, at no cost; Python itself refuses them.",
+        f"第 {'、'.join(found)} 个代码单元格中的全角标点等字符已按半角处理，不扣分；"
+        "Python 本身不接受这些字符，写代码时请用英文输入法。",
+    )
 
 
 def about_mark(mark: ComputedMark) -> str:

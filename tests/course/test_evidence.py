@@ -131,9 +131,10 @@ def test_the_handouts_values_and_those_of_other_answers_are_no_attempt():
     ("later", "cause"),
     [("sd = 4.0", "blank"), ("sd = x.std(ddof=1)", None)],
 )
-def test_a_blank_is_not_marked_on_a_later_reuse_of_its_name(later, cause):
+@pytest.mark.parametrize("blank", ["sd = ...", ""])
+def test_a_blank_is_not_marked_on_a_later_reuse_of_its_name(blank, later, cause):
     teacher = [*SD, hidden("top = x.max()") + 'hw.question("top")']
-    marks = graded(teacher, [DATA, asking("sd", "sd = ..."), asking("top", later, "top = 13")])
+    marks = graded(teacher, [DATA, asking("sd", blank), asking("top", later, "top = 13")])
     assert marks["sd"].mistake == cause
 
 
@@ -348,6 +349,24 @@ def test_a_change_to_the_data_is_not_charged_again():
     assert outcome(graded([DATA, spread], work)["top"]) == UNFOLLOWED
 
 
+@pytest.mark.parametrize(
+    ("first", "second", "expected", "named"),
+    [
+        ("m = 7", "top = x.min() / 7", 0, []),  # the solution divides by 7 too
+        ("m = np.median(x)", "top = x.max() / 3.1", UNFOLLOWED, []),
+        ("m = np.median(x)", "top = x.max() / m", UNFOLLOWED, ["m"]),
+        ("y = x[1:]; m = y.mean()", "top = y.min() / 7", UNFOLLOWED, ["y"]),
+        ("m = everyone.mean()", "top = everyone.max() / 7", UNFOLLOWED, ["everyone"]),
+        ("m = np.median(x)", "top = everyone.max() / 7", 0, []),
+    ],
+)
+def test_only_what_the_code_uses_is_named_as_a_cause(first, second, expected, named):
+    data = DATA + "\neveryone = np.r_[x, 40]"
+    solution = hidden("m = x.mean(); top = x.max() / 7") + 'hw.question("m")\nhw.question("top")'
+    top = graded([data, solution], [data, first, second])["top"]
+    assert (outcome(top), top.message.split("`")[1::2]) == (expected, named)
+
+
 def test_a_column_earns_its_share_though_the_data_hold_its_numbers():
     data = "import pandas as pd\nseats = np.arange(60)"
     table = "t = pd.DataFrame({{'df': [2, 45], 'SS': {}}})"
@@ -359,7 +378,7 @@ def test_a_suspected_link_to_a_slip_is_not_stated_as_a_fact():
     teacher = [*SD, hidden("m = x.mean()") + 'hw.question("m")']
     mark = graded(teacher, [DATA, "x = x[1:]", "sd = x.std(ddof=1)", "m = x.mean()"])["m"]
     assert outcome(mark) == UNFOLLOWED
-    assert "may lie in your work on `sd`" in mark.message
+    assert "may lie in `x`" in mark.message
 
 
 def test_a_slip_that_only_the_student_builds_on_is_held():

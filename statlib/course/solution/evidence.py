@@ -13,6 +13,7 @@ from statlib.course.answers.records import Answer, Key, Mark, Page
 from statlib.course.marking.faults import INCOMPARABLE
 from statlib.course.marking.held import held
 from statlib.course.notebook.cells import asked_in, statements
+from statlib.course.notebook.dataflow import is_blank, names_bound
 from statlib.course.notebook.forbidden import folded
 from statlib.course.notebook.work import Line, Work
 from statlib.course.solution.elsewhere import right_elsewhere
@@ -46,7 +47,9 @@ def upheld(
         if _is_unread(theirs) or theirs.mistake == "blank" and work.calculates(name)
         if work.solution.builds_on(name, earlier)
     ]
-    return unfollowed(given, unread) if unread and not is_placeholder(key, answer, work) else given
+    if not unread or is_placeholder(key, answer, work):
+        return given
+    return unfollowed(given, unread, [n for n in unread if work.builds_on(name, n)])
 
 
 def _is_unread(given: Mark) -> bool:
@@ -64,10 +67,23 @@ def _unjudged(name: str, given: Mark) -> Mark:
     return held("no-value", given.out_of, seen + say(".", "。"), seen=seen)
 
 
+def is_reused(name: str, work: Work) -> bool:
+    """Whether the name has no value at its question, and is set only in the work on another."""
+    calls = {asked: cell for cell, code in enumerate(work.code) for asked in asked_in(code)}
+    setting = {line.cell for line in work.lines if name in line.sets}
+    if name not in calls or not setting:
+        return False
+    here = work.exercises[name]
+    others = {c for other, call in calls.items() for c in work.exercises[other] if c <= call}
+    blanks = (node for cell in here for node in statements(work.code[cell]) if is_blank(node))
+    unset = min(setting) > calls[name] or any(name in names_bound(node) for node in blanks)
+    return unset and setting <= others - here
+
+
 def is_attempted(name: str, asked: Mapping[str, Mark], work: Work, pages: Sequence[Page]) -> bool:
     """Whether the student has added anything to this exercise that serves no other question."""
     own = [line for line in work.lines if work.is_own(line)]
-    sets_it = any(name in line.sets for line in own) and not work.only_reused(name)
+    sets_it = any(name in line.sets for line in own) and not is_reused(name, work)
     # A photograph of work on paper may answer any question, and so may text after the last one.
     last = max((i for i, code in enumerate(work.code) if asked_in(code)), default=0)
     prose = [page.get("prose", "") for page in pages]

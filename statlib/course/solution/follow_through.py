@@ -1,19 +1,20 @@
 """One slip is paid for once: later work that is right, given an earlier answer, counts."""
 
 import ast
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Literal
 
 import numpy as np
 
 from statlib.course.answers.records import Answer, Asked, Key, Mark, Solution
+from statlib.course.marking.faults import differs
 from statlib.course.marking.held import held
 from statlib.course.marking.mark import mark
 from statlib.course.marking.readings import numbers_in
 from statlib.course.notebook.cells import AssignmentError, asked_in, rewrite, segment
 from statlib.course.notebook.steps import answering, steps_of
-from statlib.course.notebook.work import Work, is_import
+from statlib.course.notebook.work import Line, Work, is_import
 from statlib.course.solution.elsewhere import MISPLACED
 from statlib.course.solution.recorder import active
 from statlib.course.solution.runs import solve
@@ -85,14 +86,16 @@ def carried(
                     return given
                 best = best or given
         if slips and not (best or whole) and (work.is_typed(name) or theirs[name] & {*slips}):
-            return unfollowed(marks[name], slips)
-        apart = [
-            n
-            for n in keys
-            if standing[n] in ("slip", "bare")
-            if n in theirs[name] - ours[name] or _bypassed(name, n, keys, answers, marks, work)
-        ]
-        return best or (unfollowed(marks[name], apart[:1]) if apart else None)
+            return unfollowed(marks[name], slips, [n for n in slips if n in theirs[name]])
+        if best:
+            return best
+        for slip in (n for n in keys if standing[n] in ("slip", "bare")):
+            through = _routes(name, slip, keys, marks, work)
+            if slip in theirs[name] - ours[name]:
+                through = through or {slip}
+            if through or _retyped(name, slip, keys, answers, work):
+                return unfollowed(marks[name], [slip], sorted(through))
+        return None
 
     new = {}
     for name in later:
@@ -151,33 +154,56 @@ def _in_place(ours: np.ndarray, theirs: np.ndarray) -> bool:
     return np.allclose(theirs[np.argsort(ours)], np.sort(theirs), 1e-9, 1e-12, equal_nan=True)
 
 
-def _bypassed(
-    name: str,
-    slip: str,
-    keys: Mapping[str, Key],
-    answers: Mapping[str, Answer],
-    marks: Mapping[str, Mark],
-    work: Work,
-) -> bool:
-    """Whether an earlier slip may reach this answer by a way that a rerun does not take.
+def _own_lines(work: Work, name: str, keys: Mapping[str, Key]) -> list[Line]:
+    """The working for one answer, back to the other answers and the handout's lines."""
+    lines = (line for line in work.behind(name, frozenset(keys)) if not is_import(line.node))
+    return [line for line in lines if work.is_own(line) or name in line.sets]
 
-    The student may read it where the solution does not, reuse its working, or type it out again.
+
+def _reads(lines: Iterable[Line]) -> set[str]:
+    return {variable for line in lines for variable in line.reads}
+
+
+def _is_earlier(slip: str, name: str, keys: Mapping[str, Key]) -> bool:
+    return list(keys).index(slip) < list(keys).index(name)
+
+
+def _routes(
+    name: str, slip: str, keys: Mapping[str, Key], marks: Mapping[str, Mark], work: Work
+) -> set[str]:
+    """The variables by which an earlier slip may reach this answer, unseen by a rerun.
+
+    The student may read it where the solution does not, reuse its working, or take the same
+    wrong data for both.
     """
-    order, asked = list(keys), frozenset(keys)
-    if order.index(slip) >= order.index(name):
+    if not _is_earlier(slip, name, keys):
+        return set()
+    lines, working = _own_lines(work, name, keys), _own_lines(work, slip, keys)
+    sound = [x for n in keys if marks[n].status == "right" for x in _own_lines(work, n, keys)]
+    reads, solution = _reads(lines), work.solution
+    shared = {v for x in working if x in lines and x not in sound for v in x.sets}
+    data = {v for x in work.lines if not (work.is_own(x) or is_import(x.node)) for v in x.sets}
+    meant = _reads([*_own_lines(solution, name, keys), *_own_lines(solution, slip, keys), *sound])
+    routes = reads & (shared | data & _reads(working) - meant) or shared
+    unforeseen = slip in reads - _reads(solution.behind(name, frozenset(keys)))
+    return routes | {slip} if unforeseen and work.builds_on(name, slip) else routes
+
+
+def _retyped(
+    name: str, slip: str, keys: Mapping[str, Key], answers: Mapping[str, Answer], work: Work
+) -> bool:
+    """Whether this answer's code has a number that may be copied from an earlier slip."""
+    lines = _own_lines(work, name, keys)
+    if not _is_earlier(slip, name, keys) or work.builds_on(name, slip) and slip in _reads(lines):
         return False
-    lines = [x for x in work.behind(name, asked) if work.is_own(x) and not is_import(x.node)]
-    solution = work.solution.behind(name, asked)
-    sound = [n for n in keys if marks[n].status == "right"]
-    suspect = set(work.behind(slip, asked)).difference(*(work.behind(n, asked) for n in sound))
-    if work.builds_on(name, slip) and any(slip in line.reads for line in lines):
-        return not (any(slip in line.reads for line in solution) and suspect.isdisjoint(lines))
     typed = {x for line in lines for x in line.gist if isinstance(x, int | float)}
+    if not work.solution.builds_on(name, slip):  # then the solution's numbers are the prompt's
+        typed -= {x for line in work.solution.behind(name) for x in line.gist}
 
     def holds(value: Answer, number: float) -> bool:
         return bool(np.isclose(np.abs(numbers_in(value)), number, rtol=COPIED, atol=0).any())
 
-    return not suspect.isdisjoint(lines) or any(
+    return any(
         holds(answers[slip], x)
         and not (holds(keys[slip]["expected"], x) or holds(answers[name], x))
         for x in typed
@@ -240,15 +266,19 @@ def _judged(
     return Mark(second.points, second.out_of, "right", message, "follow-through", seen=seen)
 
 
-def unfollowed(first: Mark, earlier: Collection[str]) -> Mark:
+def unfollowed(first: Mark, earlier: Collection[str], through: Collection[str]) -> Mark:
+    """Held, since `earlier` answers may be to blame.
+
+    The student is pointed only to the variables `through` which their own code would be affected.
+    """
     if first.status == "pending":
         return first
-    names = _listed(earlier)
-    message = say(
-        f"This is not the expected value. The cause may lie in your work on {names}, "
-        "or in a step before it: check those.",
-        f"结果不对。原因可能出在求 {names} 的过程中，或更早的步骤里，请先检查那里。",
-    )
+    message, names, used = differs().message, _listed(earlier), _listed(through)
+    if through:
+        message += say(
+            f" The cause may lie in {used}, which this answer uses, or in a step before that.",
+            f"本题用到了 {used}，原因可能出在那里或更早的步骤里，请先检查。",
+        )
     seen = say(
         f"Wrong, perhaps only through the work on {names}, which the solution could not follow",
         f"结果不对，但可能只是受求 {names} 的过程影响，而参考解答无法照此续算",

@@ -9,8 +9,8 @@ from statlib.course.marking.held import held
 from statlib.course.marking.mark import mark
 from statlib.course.marking.readings import numbers_in
 from statlib.course.notebook.work import Work
-from statlib.course.solution.elsewhere import UNLIKELY, chance, search
-from statlib.course.solution.evidence import upheld
+from statlib.course.solution.elsewhere import MISPLACED, UNLIKELY, chance, search
+from statlib.course.solution.evidence import is_reused, upheld
 from statlib.course.solution.follow_through import Rerun, carried
 from statlib.course.solution.methods import forbidden, not_simulated
 from statlib.text import say
@@ -35,21 +35,16 @@ def mark_all(
         if marks[name].status == "wrong" and lacks_value(key, answers[name])
     ]
     taken = {name: answers[name] for name in automatic if name not in lacking}
-
-    def look_for(name: str) -> None:
+    reused = [name for name in taken if is_reused(name, work)]
+    for name in [*lacking, *reused]:
         others = {other: answer for other, answer in taken.items() if other != name}
-        if marks[name].status == "wrong" and (found := search(keys[name], work, pages, others)):
+        earned = _is_earned(marks[name], answers[name])
+        if not earned and (found := search(keys[name], work, pages, others)):
             marks[name], answers[name] = found
-
-    for name in lacking:
-        look_for(name)
     marks |= carried(automatic, answers, marks, work, rerun)
-    for name in taken:
-        # A value that earns points, and that chance cannot explain, is the answer wherever it is.
-        earns = marks[name].status != "wrong"
-        if work.only_reused(name) and not (earns and chance(numbers_in(taken[name])) < UNLIKELY):
+    for name in reused:
+        if marks[name].mistake not in MISPLACED and not _is_earned(marks[name], answers[name]):
             marks[name] = _left_blank(keys[name], marks[name])
-            look_for(name)
     for name, key in automatic.items():
         if marks[name].status == "wrong":
             continue
@@ -60,11 +55,16 @@ def mark_all(
     return marks
 
 
+def _is_earned(given: Mark, answer: Answer) -> bool:
+    """A value that earns points, and that chance cannot explain, is the answer wherever it is."""
+    return bool(given.status == "right" or given.points) and chance(numbers_in(answer)) < UNLIKELY
+
+
 def _left_blank(key: Key, later: Mark) -> Mark:
     name = key["name"]
     seen = say(
-        f"`{name}` is blank at its question, and is set only in another exercise",
-        f"`{name}` 在本题处仍是空的，只在另一道题中被赋过值",
+        f"`{name}` has no value at its question, and is set only in another exercise",
+        f"`{name}` 在本题处还没有值，只在另一道题中被赋过值",
     )
     message = seen + say(".", "。")
     if later.status == "wrong":

@@ -14,7 +14,9 @@ from typing import Any
 
 from statlib.course import AssignmentError
 from statlib.course.answers.records import BLANK, Answer, Page, Request, Solution
+from statlib.course.answers.traces import lacks_value
 from statlib.course.handout.script import Block
+from statlib.course.solution.elsewhere import MISPLACED
 from statlib.course.solution.follow_through import built_on_functions, is_slip
 from statlib.text import language, say
 from statlib_tools.grading import notebooks
@@ -40,6 +42,7 @@ from statlib_tools.grading.wording import about_error
 from statlib_tools.paths import PACKED_BOOK
 
 TOO_HARD: ComputedMark = {"points": None, "status": "pending", "mistake": "too-hard", "message": ""}
+NO_VALUE = ("blank", "no-value", *MISPLACED)  # findings that the variable holds no answer
 LIBRARIES = {
     "scipy": r"\bscipy\b",
     "pandas": r"\bpandas\b|\bread_table\b|\bdatasets\.load\b",
@@ -167,7 +170,11 @@ class Grader:
             answer = answers.get(name)
             if not answer and not run.finished:
                 given |= {"points": None, "status": "pending", "message": "", "mistake": "not-run"}
-            given |= {"answer": digest(answer or {}), "causes": causes[name]}
+            if given["mistake"] in NO_VALUE and not lacks_value(request["questions"][name], answer):
+                given |= {"shown": "", "tex": "", "numbers": []}  # it is another exercise's value
+            # A named tuple's "result" only repeats it, so a teacher's mark does not hang on that.
+            content = {field: part for field, part in (answer or {}).items() if field != "result"}
+            given |= {"answer": digest(content), "causes": causes[name]}
             given["error"] = run.steps.get(name, {}).get("error")
             if answer and answer.get("png"):
                 given["picture"] = str(answer["png"])

@@ -115,15 +115,22 @@ class Run:
                 self._take([name for name in asked_in(cell["source"]) if name not in self.answers])
             if self._out_of_time:
                 return False
-        self._take([name for name in self.request["questions"] if name not in self.answers])
+        late = [name for name in self.request["questions"] if name not in self.answers]
+        self._take(late)
         self._second_chance()
-        self._trace()
+        self._trace(late)
         return True
 
-    def _trace(self) -> None:
-        """Ask what the cells left behind, if an answer is lacking, changed or was simulated."""
-        questions = self.request["questions"]
-        lacking = [n for n, asked in questions.items() if lacks_value(asked, self.answers.get(n))]
+    def _trace(self, late: Collection[str]) -> None:
+        """Ask what the cells left behind, if an answer is lacking, changed or was simulated.
+
+        The `late` ones had no value at their question, so what they hold may be another's.
+        """
+        lacking = [
+            name
+            for name, asked in self.request["questions"].items()
+            if lacks_value(asked, None if name in late else self.answers.get(name))
+        ]
         if not (lacking or self.reassigned or self.request.get("simulates")):
             return
         with suppress(Stopped, LookupError, TypeError, ValueError, RecursionError):
@@ -240,18 +247,21 @@ class Run:
         return None
 
     def causes(self) -> dict[str, list[StepName]]:
-        """For each question, the failed steps since the question before, or else the first."""
+        """For each question, the failed steps that its answer depends on.
+
+        Where there is no answer and nothing tells why, those since the question before.
+        """
         failed = [step for step, did in self.steps.items() if did["error"]]
-        cells = [step for step in failed if isinstance(step, int)]
-        found: dict[str, list[StepName]] = {}
-        since = -1
+        near: dict[str, list[int]] = {}
+        since = 0
         for index, cell in enumerate(self.task.cells):
             if cell["cell_type"] == "code" and (names := asked_in(cell["source"])):
-                near: list[StepName] = [step for step in cells if since < step <= index]
-                found |= {name: found.get(name, []) + near for name in names}
-                since = index
+                near |= {name: [*near.get(name, []), *range(since, index + 1)] for name in names}
+                since = index + 1
+        found = {}
         for name in self.request["questions"]:
-            word = re.compile(rf"\b{name}\b")
-            mention = [step for step in cells if word.search(self.task.cells[step]["source"])]
-            found[name] = [*(found.get(name) or mention[:1]), *([name] if name in failed else [])]
+            cells = [] if name in self.answers else near.get(name, [])
+            if damage := self.damage.get(name):
+                cells = [cell for cell, _ in damage["places"]]
+            found[name] = [step for step in failed if step in cells or step == name]
         return found
