@@ -229,6 +229,7 @@ def test_the_share_earned(right, answer, arguments, share):
         (COLUMN, f"{COLUMN}.set_axis(['median'], axis=1)", "", "layout", 1),
         ("pd.DataFrame({'a': [3.5, 4.25]})", "pd.DataFrame({'b': [3.5, 4.25]})", "", "layout", 1),
         ("pd.DataFrame({'a': [3.5, 4.25]})", "{'b': [3.5, 4.25]}", "", "layout", 1),
+        (ANOVA, "{'SSB': 12, 'SSW': 30, 'ratio': 2.4}", "", "layout", 1),
         (f"{CHI}.pvalue", CHI, "", "inside", 1),
         (f"{CHI}.dof", CHI, "", "inside", None),
         (f"{LINE}.intercept_stderr", LINE, "", "inside", 1),

@@ -52,7 +52,6 @@ def imports(*code):
         ("pd.Series([1, 2], index=['u', 'v'])", "[1, 2]"),
         ("pd.Series([1, 2], index=['u', 'v'])", "pd.Series([2, 1], index=['v', 'u'])"),
         ("pd.Series([1, 2], index=['u', 'v'])", "{'v': 2, 'u': 1}"),
-        ("pd.Series([1, 2], index=['const', 'v'])", "pd.Series([1, 2], index=['Intercept', 'v'])"),
         ("pd.DataFrame({'a': [1, 2], 'g': ['s', 't']})", "{'g': ['s', 't'], 'a': [1, 2]}"),
         ("pd.DataFrame({'a': [1, 2]}, index=['u', 'v'])", "pd.DataFrame({'a': {'v': 2, 'u': 1}})"),
         ("pd.DataFrame({'a': [1, 2], 'b': [3, 4]})", "[[1, 3], [2, 4]]"),

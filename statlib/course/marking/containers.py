@@ -213,10 +213,6 @@ def _by_label(expected: Value, wanted: Named, given: Named, rules: Rules) -> Fau
     spare = {_label(name): part for name, part in given.items() if name not in wanted}
     found = {name: given.get(name) or spare.pop(_label(name), None) for name in wanted}
     missing = [name for name, part in found.items() if part is None]
-    if len(missing) == len(spare) == 1 < len(wanted):  # such as "const" for "Intercept"
-        (name,), (other,) = missing, spare.values()
-        if _compare(wanted[name], other, rules) is None:
-            found[name], missing, spare = other, [], {}
     rows = expected.get("as") == "series"
     fault = None
     if as_one := expected["type"] == "array" and not missing:
