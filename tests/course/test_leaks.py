@@ -12,23 +12,15 @@ import pytest
 from coursework import hidden, notebook
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from releasing import DATA, PICK, SD, asking, check, release
 
 from statlib.course import AssignmentError
-from statlib.course.handout.copies import copy_for_marks
 from statlib.course.handout.data_leaks import refuse_leaking_files
 from statlib.course.handout.digits import typed_in
-from statlib.course.handout.leaks import refuse_leaks
-from statlib.course.handout.script import script_of
-from statlib.course.handout.sightings import sightings
-from statlib.course.notebook.markers import check_markers
 from statlib.course.solution.runs import solve
 
-# By hand: the mean is 6.2, the squared deviations add to 56.8, and sd = √14.2 = 3.76829.
-DATA = "x = np.array([2, 4, 6, 7, 12])"
-SD = hidden("sd = x.std(ddof=1)") + 'hw.question("sd")'
 SE = hidden("se = sd / np.sqrt(5)") + 'hw.question("se"{})'  # 1.68523
 CENTRE = hidden("def f(v):\n    return v - v.mean()") + 'hw.question("f", inputs=[x])\n'
-PICK = hidden('pick = "b"') + 'hw.question("pick", choices="abc")\n'
 STUB = (
     'def f(v):\n    """{}"""\n'
     + hidden("    m = np.sum(v) / len(v)\n    return np.array(v) - m")
@@ -37,19 +29,6 @@ STUB = (
 WHY = hidden('why = "High and low readings partly cancel."') + 'hw.question("why")\n'
 COUNT = hidden("k = (x > 3).sum()") + 'hw.question("k")'
 DECIDE = hidden('d = "{}"') + 'hw.question("d", choices=["拒绝", "不拒绝"], hints=["{}"])'
-
-
-def release(*cells, **metadata):
-    source = notebook(DATA, SD, *cells)
-    source.cells[-1].metadata.update(metadata)
-    return check(source, {})
-
-
-def check(source, files):
-    check_markers(source)
-    solution = solve(source)
-    refuse_leaks(source, solution["keys"], sightings(script_of(source, files), solution))
-    return "\n".join(cell["source"] for cell in copy_for_marks(source, [solution], "1")["cells"])
 
 
 LEAKS = [
@@ -414,7 +393,9 @@ def test_a_key_to_the_choices(text, leaks):
     with pytest.raises(AssignmentError, match="the key") if leaks else nullcontext():
         check(source, {})
     with pytest.raises(AssignmentError, match="hands out") if leaks else nullcontext():
-        refuse_leaking_files({"a.txt": text.encode()}, picks, solve(source)["keys"])
+        refuse_leaking_files(
+            {"a.txt": text.encode()}, [*picks, "open('a.txt')"], solve(source)["keys"]
+        )
 
 
 @pytest.mark.parametrize("name", ["a.csv", "a.npy", "a.npz"])
@@ -822,10 +803,6 @@ def test_output_that_is_saved_with_the_data(content, where):
     told = rf"the answer to sd \({where}, 3\.768"
     with pytest.raises(AssignmentError, match=told) if where else nullcontext():
         refuse_leaking_files({"a": content}, [SD, "# read a"], solve(notebook(DATA, SD))["keys"])
-
-
-def asking(solution, name="v", options=""):
-    return hidden(solution) + f'hw.question("{name}"{options})\n'
 
 
 def started(solution, *lines):

@@ -49,6 +49,27 @@ def _unhidden_drawing(draft: Draft, name: str, made: Step) -> Iterator[Leak]:
                     yield Leak(draft.places[step.cell], step.node.lineno, "drawing", name)
 
 
+def repeated_drawings(draft: Draft) -> Iterator[Leak]:
+    """Public code that hands the same data to the same function as a hidden figure's does."""
+    for name, made in answering(draft.steps).items():
+        if name in draft.keys and draft.keys[name]["kind"] == "figure":
+            block = [s.node for s in draft.steps if s.cell == made.cell and not s.public]
+            drawn = {_drawing(draft, n.value) for n in block if isinstance(n, ast.Expr)} - {None}
+            for step in draft.steps:
+                for node in public_nodes(step.node, step):
+                    if isinstance(node, ast.Call) and _drawing(draft, node) in drawn:
+                        yield Leak(draft.places[step.cell], node.lineno, "drawing", name)
+
+
+def _drawing(draft: Draft, node: ast.expr) -> tuple[str, ...] | None:
+    """A method's name and the words of its data: `df.x` is `df["x"]`."""
+    match node:
+        case ast.Call(ast.Attribute(attr=method), args):
+            data = [ast.unparse(a) for a in args if names_read(a) - draft.imported]
+            return (method, *re.findall(r"\w+", " ".join(data))) if data else None
+    return None
+
+
 def given_solvers(draft: Draft) -> Iterator[Leak]:
     """A function that students get, are never told of, and that gives an answer in one call."""
     public = [step for step in draft.steps if step.public]

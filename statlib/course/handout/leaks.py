@@ -26,7 +26,8 @@ LONGEST_QUOTE = 200  # characters of a line
 def leaks_in(notebook: Notebook, keys: Mapping[str, Key], seen: Sequence[Sighting]) -> list[Leak]:
     """All that are not on a line marked SHOW."""
     leaks = _search(Draft(notebook, keys), seen)
-    return [leak for leak in leaks if leak.line not in meant_lines(notebook["cells"][leak.cell])]
+    meant = [meant_lines(cell) for cell in notebook["cells"]]
+    return [leak for leak in leaks if max(leak.line, 1) not in meant[leak.cell]]
 
 
 def refuse_leaks(notebook: Notebook, keys: Mapping[str, Key], seen: Sequence[Sighting]) -> None:
@@ -40,7 +41,7 @@ def refuse_leaks(notebook: Notebook, keys: Mapping[str, Key], seen: Sequence[Sig
         return
     listed = []
     for (cell, line), leak in sorted(found.items())[:MOST_LISTED]:
-        rows = belonging_to(notebook["cells"][cell], max(line, 1))[:MOST_LISTED]
+        rows = belonging_to(notebook["cells"][cell], line)[:MOST_LISTED]
         text = "\n    ".join(row.strip()[:LONGEST_QUOTE] for row in rows if row.strip())
         place = say(f"Cell {cell + 1}", f"第 {cell + 1} 个单元格")
         place += say(f", line {line}", f"第 {line} 行") if line else ""
@@ -60,6 +61,7 @@ def refuse_leaks(notebook: Notebook, keys: Mapping[str, Key], seen: Sequence[Sig
 def _search(draft: Draft, seen: Sequence[Sighting]) -> Iterator[Leak]:
     """A line is refused for the first reason that is found."""
     yield from code_leaks.unhidden_answers(draft)
+    yield from code_leaks.repeated_drawings(draft)
     yield from code_leaks.given_solvers(draft)
     yield from code_leaks.tests(draft)
     yield from code_leaks.secret_arguments(draft)

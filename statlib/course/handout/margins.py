@@ -11,9 +11,11 @@ from itertools import groupby, pairwise
 
 from statlib.course.answers.records import Key
 from statlib.course.handout.address import DESIGN, EXAMPLE, REQUEST, to_students
+from statlib.course.handout.dead_code import switched_off
 from statlib.course.handout.digits import typed_in
+from statlib.course.handout.draft import Draft
 from statlib.course.handout.passages import Passage, meant_lines, passages
-from statlib.course.handout.picks import SENTENCE_END
+from statlib.course.handout.picks import SENTENCE_END, offered
 from statlib.course.notebook.cells import (
     Notebook,
     asked_in,
@@ -26,6 +28,7 @@ from statlib.course.notebook.dataflow import names_bound, names_read
 from statlib.course.notebook.markers import public_prose, secret_lines, visibility
 
 SEARCHABLE = ("number", "array", "table", "function")  # their values give a leak away
+IN_WORDS = ("text", "choice", "truth", "word")  # there is no code for a comment to hint at
 NUMBERED = re.compile(
     r"#+ \W*\d|[#*\s]*((question|exercise|problem|task|part|q) ?\(?(\d|[a-z]\b)|第.{1,4}[题部]"
     r"|(问题|[习练][题习]) ?\d|[一二三四五六七八九十]、)|\*\*[(（]?\w[.)）]",
@@ -61,7 +64,7 @@ class Margins:
             for line in passages(notebook)
             if line.kind == "comment" and line.line not in _in_strings(self.sources[line.cell])
         ]
-        self.left_out = {*self._design_notes()}
+        self.left_out = {*self._design_notes(), *switched_off(Draft(notebook, keys), self.comments)}
         self.unclear: set[Passage] = set()
         for other in ("en", "zh"):  # each edition has a sequence of its own
             prose: list[int] = []
@@ -208,7 +211,7 @@ class Margins:
             return remarks
         code = [node.end_lineno or 0 for node in said if not said[node]]
         end = max(secret, default=calls[0].lineno - 1 if calls else 0)
-        if calls and all(self.keys[name]["kind"] == "text" for name in about):  # no code to hint at
+        if calls and all(self.keys[name]["kind"] in IN_WORDS for name in about):
             end = max((n for n in code if n < min(secret, default=end)), default=0)
         on_calls = {call.end_lineno for call in calls}
         comments = [p for p in self.comments if p.cell == index]
@@ -221,7 +224,8 @@ class Margins:
                 texts.append([Passage(index, n, "code", rows[n - 1]) for n in _span(node)])
         for text in texts:
             numbered = not self.asked[index] and NUMBERED.match(text[0].text.lstrip("# "))
-            if not (numbered or self._addressed(text, self._searchable(about))):
+            offers = any(offered(text, self.keys[name]) for name in about)
+            if not (numbered or offers or self._addressed(text, self._searchable(about))):
                 self.left_out.update(text)
         return remarks
 

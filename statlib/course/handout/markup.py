@@ -12,6 +12,7 @@ from statlib.course.handout.passages import Passage
 from statlib.course.handout.picks import EARLIER
 from statlib.course.handout.reasons import Leak
 from statlib.course.notebook.cells import source_of
+from statlib.course.notebook.dataflow import names_read
 from statlib.course.notebook.markers import secret_lines
 
 _SECRET = (
@@ -63,7 +64,9 @@ SCHEME = re.compile(
 )
 BLANK = re.compile(r"^[\W_]*(?:$|write|type|put|enter|fill|replace)|\byour?\b|_{3}(?:\W|$)", re.I)
 HIDING_TAG = re.compile(
-    r"solution|answer|remove|hid(e|den)|teacher|instructor|private|secret|^tests?$|解答|答案", re.I
+    r"solution|answer|remove|hid(e|den)(?!.(in|out)put)|teacher|instructor|private|secret|^tests?$"
+    r"|解答|答案",
+    re.I,
 )
 
 
@@ -77,7 +80,11 @@ def marked_up(draft: Draft) -> Iterator[Leak]:
             yield Leak(line.cell, line.line, "picture")
     for index in sorted({line.cell for line in draft.lines}):
         cell = draft.cells[index]
-        if (label := hidden_by(cell)) and not secret_lines(source_of(cell)):
+        sets = {name for s in draft.steps if draft.places[s.cell] == index for name in s.sets}
+        elsewhere = [s.node for s in draft.steps if draft.places[s.cell] != index]
+        prepares = any(sets & names_read(node) for node in elsewhere)
+        label = hidden_by(cell) or ("" if prepares else folded_by(cell))
+        if label and not secret_lines(source_of(cell)):
             yield Leak(index, 0, "metadata", label)
         elif cell["cell_type"] == "raw":
             yield Leak(index, 0, "raw")
@@ -136,3 +143,15 @@ def hidden_by(cell: Mapping[str, Any]) -> str:
         return "nbgrader"
     labels = [*metadata.get("tags", []), *(f for f in ("solution", "solution2") if f in metadata)]
     return next((label for label in map(str, labels) if HIDING_TAG.search(label)), "")
+
+
+def folded_by(cell: Mapping[str, Any]) -> str:
+    """That by which it is folded away, as a solution may be, and so may code that prepares data."""
+    metadata = cell.get("metadata") or {}
+    signs = {
+        "hide-input": {"hide-input", "hide_input"} & {*metadata.get("tags", [])},
+        "hide_input": metadata.get("hide_input"),
+        "source_hidden": (metadata.get("jupyter") or {}).get("source_hidden"),
+        "cellView": metadata.get("cellView") == "form",
+    }
+    return next(filter(signs.get, signs), "")

@@ -67,8 +67,13 @@ def meant_lines(cell: Mapping[str, Any]) -> set[int]:
 
 
 def belonging_to(cell: Mapping[str, Any], line: int) -> list[str]:
-    """A line with the rest of its comment or its fold. A hurried teacher deletes what is quoted."""
+    """A line with the rest of its comment or its fold; for line 0, the cell.
+
+    A hurried teacher deletes what is quoted.
+    """
     rows = source_of(cell).split("\n")
+    if not line:
+        return rows
     above, row, below = rows[: line - 1], rows[line - 1], rows[line:]
     if cell["cell_type"] == "code" and REMARK.match(row):
         before = [*takewhile(REMARK.match, reversed(above))]

@@ -71,11 +71,23 @@ def answer_key(lines: Sequence[str], keys: Mapping[str, Key]) -> list[int]:
     return spelling + [index for index, line in enumerate(lines) if _settles(line, keys)]
 
 
-def _sides(key: Key) -> tuple[set[str], set[str]]:
+def sides(key: Key) -> tuple[set[str], set[str]]:
     """The right options and the wrong ones."""
     right = {describe(leaf).lower() for leaf in leaves(key["expected"])}
     options = ["true", "false"] if key["kind"] == "truth" else map(str.lower, key["choices"])
     return right, set(options) - right
+
+
+def offered(lines: Sequence[Passage], key: Key) -> bool:
+    """Whether the lines name every option."""
+    labels = set[str]().union(*sides(key))
+    text = " , ".join(_as_item(line).text for line in lines)
+    return len(labels) > 1 and _named(text, labels) == labels
+
+
+def _as_item(note: Passage) -> Passage:
+    """A comment such as "# b the median", as a list of options would have it."""
+    return note._replace(text=re.sub(r"^(\w) ", r"\1) ", note.text.lstrip("# ")))
 
 
 def _settles(line: str, keys: Mapping[str, Key]) -> bool:
@@ -83,7 +95,7 @@ def _settles(line: str, keys: Mapping[str, Key]) -> bool:
     names = {name.lower(): key for name, key in keys.items()}
     _, *parts = re.split(rf"\b({'|'.join(map(re.escape, names))})[\"'`* ]*[:：]", line.lower())
     for name, said in zip(parts[::2], parts[1::2], strict=True):
-        right, wrong = _sides(names[name]) if name in names else (set(), set())
+        right, wrong = sides(names[name]) if name in names else (set(), set())
         if wrong and {*re.findall(r"\w+", said)} == {*re.findall(r"\w+", " ".join(right))}:
             return True
     return False
@@ -95,7 +107,7 @@ def singled_out(
     """The lines that point to such an answer. `asked` has the cell of each question."""
     for name in (name for name in keys if name in asked):
         key, cell = keys[name], asked[name]
-        right, wrong = _sides(key)
+        right, wrong = sides(key)
         above = max((other for other in asked.values() if other < cell), default=-1)
         prompt = [line for line in lines if above < line.cell < cell and line.kind == "prose"]
         notes = [p for p in lines if p.kind == "comment" and p.cell == cell]
@@ -113,6 +125,7 @@ def singled_out(
             found += _recalled(later, set(re.findall("[a-z]{6,}", name)[:1]), set())
         if wrong:
             listed = _options(prompt, right | wrong)
+            found += _decorated(_options([*map(_as_item, notes)], right | wrong), right)
             found += [*_decorated(listed, right), *_alone(notes, right, wrong)]
             found += _alone(notes, wrong, right) if len(wrong) > 1 else []  # all ruled out
             places = {(option.cell, option.line) for option in listed.values()}

@@ -70,14 +70,29 @@ def quoted_code(draft: Draft) -> Iterator[Leak]:
     texts = solution_texts(draft.steps, draft.keys)
     ends = {re.sub(r"^(return|[\w,]+=)", "", text): name for text, name in texts.items()}
     formulas = {formula: name for formula, name in ends.items() if len(formula) > 9}
+    working = _working_texts(draft)
     for line in draft.lines:
         names = [name for secret, name in texts.items() if quotes(line.text, secret)]
         if line.kind == "comment":
             names += _commented_out(draft, line.text.lstrip("# \t"))
         if line.kind in ("code", "comment"):  # a prompt or a hint may well give a formula
             names += [name for end, name in formulas.items() if quotes(line.text, end)]
+        names += [name for text, name in working.items() if quotes(line.text, text)]
         names += _typeset(draft, line) if line.kind != "code" else []
         yield from (Leak(line.cell, line.line, "quote", name) for name in names)
+
+
+def _working_texts(draft: Draft) -> dict[str, str]:
+    """The long statements in the block of a function. One that is also given is no secret."""
+    given = {ast.dump(node) for step in draft.steps for node in public_nodes(step.node, step)}
+    return {
+        text: name
+        for name, step in answering(draft.steps).items()
+        if isinstance(step.node, ast.FunctionDef)
+        for node in ast.walk(step.node)
+        if isinstance(node, ast.Assign) and ast.dump(node) not in given
+        if len(text := squeezed(ast.unparse(node))) > 24
+    }
 
 
 def _typeset(draft: Draft, line: Passage) -> Iterator[str]:

@@ -54,8 +54,8 @@ REASONS = {
         "这一行像是在标记解答、测试或评分标准，但在这里起不到隐藏的作用。",
     ),
     "metadata": (
-        "its metadata ({0}) hides nothing here. If the cell is for students, remove that metadata.",
-        "它的元数据（{0}）在这里起不到隐藏的作用。如果这个单元格是给学生看的，请删去该元数据。",
+        "its metadata ({0}) hides nothing in a copy: students would get the whole cell.",
+        "它的元数据（{0}）在副本中起不到隐藏的作用，学生会看到整个单元格。",
     ),
     "raw": (
         "a raw cell hides nothing. If it is for students, make it Markdown.",

@@ -46,7 +46,7 @@ def script_of(notebook: Notebook, files: Mapping[str, bytes]) -> list[Block]:
     ]
     for index, cell in enumerate(notebook["cells"]):
         source = source_of(cell)
-        script.append(Block(index, _code_in({p.line: p.text for p in written if p.cell == index})))
+        script.append(Block(index, code_in({p.line: p.text for p in written if p.cell == index})))
         if cell["cell_type"] == "code":
             for call in calls(source, "Assignment"):
                 if listed := keyword(call, "files"):
@@ -71,7 +71,7 @@ def _untouched(source: str) -> str:
     return "\n".join(given.get(number, "" if number in secret else row) for number, row in rows)
 
 
-def _code_in(lines: Mapping[int, str]) -> str:
+def code_in(lines: Mapping[int, str]) -> str:
     """Those of the numbered lines that are Python."""
     rows = [""] * max(lines, default=0)
     for number, line in lines.items():
@@ -93,7 +93,7 @@ def _unreached(source: str) -> Iterator[str]:
             case ast.If() | ast.Try() | ast.FunctionDef():
                 yield above + segment(source, node)
             case ast.Expr(ast.Constant(str(text))):
-                yield above + _code_in(dict(enumerate(text.split("\n"), 1)))
+                yield above + code_in(dict(enumerate(text.split("\n"), 1)))
 
 
 def _in_stubs(source: str, lines: Sequence[Passage]) -> Iterator[str]:
@@ -102,7 +102,7 @@ def _in_stubs(source: str, lines: Sequence[Passage]) -> Iterator[str]:
         if isinstance(node, ast.FunctionDef) and not public:
             parameters = ", ".join(a.arg for a in node.args.args)
             inside = [p for p in lines if node.lineno < p.line <= (node.end_lineno or 0)]
-            body = _code_in({p.line - node.lineno: p.text for p in inside if p.kind == "comment"})
+            body = code_in({p.line - node.lineno: p.text for p in inside if p.kind == "comment"})
             yield "\n" * (node.lineno - 1) + f"def _({parameters}):\n{textwrap.indent(body, ' ')}"
             head = f"_ = lambda {parameters}: "
             for line in inside:

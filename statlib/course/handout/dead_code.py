@@ -1,0 +1,48 @@
+"""Code that is switched off. It is most often an earlier solution, and no student needs it."""
+
+import ast
+import builtins
+import re
+from collections.abc import Iterator, Mapping, Sequence
+
+from statlib.course.handout.draft import Draft, computes
+from statlib.course.handout.passages import Passage, meant_lines
+from statlib.course.handout.script import code_in
+from statlib.course.notebook.cells import nodes, source_of, statements
+from statlib.course.notebook.dataflow import names_bound, names_read
+
+BLANK = re.compile(r"\.\.\.|___|\bhint\b|提示", re.I)
+
+
+def switched_off(draft: Draft, comments: Sequence[Passage]) -> Iterator[Passage]:
+    """Comments and bare strings that compute from the data, `if False`, and `%%script false`."""
+    for index in draft.places:
+        source, meant = source_of(draft.cells[index]), meant_lines(draft.cells[index])
+        rows = dict(enumerate(source.split("\n"), 1))
+        own = {line.line: line for line in comments if line.cell == index}
+        texts = {number: line.text for number, line in own.items()}
+        yield from (own[number] for number in _on_data(draft, source, texts) & own.keys())
+        spans = [[*rows]] if re.match(r"\s*%%script +(false|echo|true)\b", source) else []
+        for step in (s for s in draft.steps if s.public and draft.places[s.cell] == index):
+            span = [*range(step.node.lineno, (step.node.end_lineno or 0) + 1)]
+            match step.node:
+                case ast.If(ast.Constant(False | 0), orelse=[]):
+                    spans.append(span)
+                case ast.Expr(ast.Constant(str(text))):
+                    lines = dict(enumerate(text.split("\n"), 1))
+                    spans += [span] if _on_data(draft, source, lines) else []
+        for span in filter(meant.isdisjoint, spans):
+            yield from (Passage(index, n, "code", rows[n]) for n in span if rows[n].strip())
+
+
+def _on_data(draft: Draft, source: str, lines: Mapping[int, str]) -> set[int]:
+    """The lines of the statements that could run here, and that compute from the data."""
+    data = {name for step in draft.steps for name in step.sets} - draft.imported
+    data |= {node.arg for node in nodes(source) if isinstance(node, ast.arg)}
+    known, found = draft.imported | vars(builtins).keys(), set[int]()
+    for node in statements(code_in({n: t for n, t in lines.items() if not BLANK.search(t)})):
+        read = names_read(node)
+        if read & data and read <= data | known and computes(node):
+            found.update(range(node.lineno, (node.end_lineno or 0) + 1))
+        data |= names_bound(node)
+    return found
