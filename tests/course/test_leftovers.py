@@ -43,6 +43,7 @@ def test_a_cell_that_is_switched_off_is_left_out():
     [
         "# y = a + b * x + error",
         "# x: heights (cm)",
+        '# x is "low" or "high"',
         "# ordered = np.sort(...)",
         "# Hint: np.sort(x)",
         '# x = np.loadtxt("/content/x.csv")',

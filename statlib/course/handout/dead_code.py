@@ -5,7 +5,7 @@ import builtins
 import re
 from collections.abc import Iterator, Mapping, Sequence
 
-from statlib.course.handout.draft import Draft, computes
+from statlib.course.handout.draft import Draft
 from statlib.course.handout.passages import Passage, meant_lines
 from statlib.course.handout.script import code_in
 from statlib.course.notebook.cells import nodes, source_of, statements
@@ -42,7 +42,8 @@ def _on_data(draft: Draft, source: str, lines: Mapping[int, str]) -> set[int]:
     known, found = draft.imported | vars(builtins).keys(), set[int]()
     for node in statements(code_in({n: t for n, t in lines.items() if not BLANK.search(t)})):
         read = names_read(node)
-        if read & data and read <= data | known and computes(node):
+        computes = any(isinstance(part, ast.Call | ast.BinOp) for part in ast.walk(node))
+        if computes and read & data and read <= data | known:
             found.update(range(node.lineno, (node.end_lineno or 0) + 1))
         data |= names_bound(node)
     return found
