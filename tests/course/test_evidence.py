@@ -356,6 +356,9 @@ def test_a_change_to_the_data_is_not_charged_again():
         ("m = np.median(x)", "top = x.max() / 3.1", UNFOLLOWED, []),
         ("m = np.median(x)", "top = x.max() / m", UNFOLLOWED, ["m"]),
         ("y = x[1:]; m = y.mean()", "top = y.min() / 7", UNFOLLOWED, ["y"]),
+        ("y = x[1:]; m = y.mean()", "for i in (3, 4):\n    y = x[:i]\n    top = y.sum()", 0, []),
+        ("y = x[1:]; m = y.mean()", "for i in (3, 4):\n    top = y[:i].sum()", UNFOLLOWED, ["y"]),
+        ("", "m, top = np.sort(x)[:2]", UNFOLLOWED, []),
         ("m = everyone.mean()", "top = everyone.max() / 7", UNFOLLOWED, ["everyone"]),
         ("m = np.median(x)", "top = everyone.max() / 7", 0, []),
     ],
@@ -365,6 +368,13 @@ def test_only_what_the_code_uses_is_named_as_a_cause(first, second, expected, na
     solution = hidden("m = x.mean(); top = x.max() / 7") + 'hw.question("m")\nhw.question("top")'
     top = graded([data, solution], [data, first, second])["top"]
     assert (outcome(top), top.message.split("`")[1::2]) == (expected, named)
+
+
+def test_a_near_miss_is_measured_from_the_students_own_rounded_value():
+    solution = hidden("m = 32.8725; ci = [m - 1.4924, m + 1.4924]")
+    teacher = [solution + 'hw.question("m")\nhw.question("ci")']
+    marks = graded(teacher, ["m = 32.9; ci = [m - 1.4929, m + 1.4929]"])
+    assert outcome(marks["ci"]) == ("near-miss", 1)
 
 
 def test_a_column_earns_its_share_though_the_data_hold_its_numbers():

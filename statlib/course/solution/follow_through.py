@@ -13,6 +13,7 @@ from statlib.course.marking.held import held
 from statlib.course.marking.mark import mark
 from statlib.course.marking.readings import numbers_in
 from statlib.course.notebook.cells import AssignmentError, asked_in, rewrite, segment
+from statlib.course.notebook.dataflow import names_bound, names_read
 from statlib.course.notebook.steps import answering, steps_of
 from statlib.course.notebook.work import Line, Work, is_import
 from statlib.course.solution.elsewhere import MISPLACED
@@ -94,7 +95,7 @@ def carried(
             if slip in theirs[name] - ours[name]:
                 through = through or {slip}
             if through or _retyped(name, slip, keys, answers, work):
-                return unfollowed(marks[name], [slip], sorted(through))
+                return unfollowed(marks[name], [slip], sorted(through & work.uses(name) - {name}))
         return None
 
     new = {}
@@ -156,12 +157,27 @@ def _in_place(ours: np.ndarray, theirs: np.ndarray) -> bool:
 
 def _own_lines(work: Work, name: str, keys: Mapping[str, Key]) -> list[Line]:
     """The working for one answer, back to the other answers and the handout's lines."""
-    lines = (line for line in work.behind(name, frozenset(keys)) if not is_import(line.node))
+    behind = [line for line in work.behind(name, frozenset(keys)) if not is_import(line.node)]
+    lines: list[Line] = []
+    while len(more := [x for x in behind if x.sets & {name, *_reads(lines)}]) > len(lines):
+        lines = more
     return [line for line in lines if work.is_own(line) or name in line.sets]
 
 
 def _reads(lines: Iterable[Line]) -> set[str]:
-    return {variable for line in lines for variable in line.reads}
+    return {variable for line in lines for variable in _inputs(line.node)}
+
+
+def _inputs(node: ast.stmt) -> set[str]:
+    """The variables that a statement reads, but not those that a loop first sets for itself."""
+    if not isinstance(node, ast.For | ast.While) or node.orelse:
+        return names_read(node)
+    head = [node.iter, node.target] if isinstance(node, ast.For) else [node.test]
+    read, own = names_read(head[0]), names_bound(head[-1])
+    for statement in node.body:
+        read |= _inputs(statement) - own
+        own |= names_bound(statement) if isinstance(statement, ast.Assign) else set()
+    return read
 
 
 def _is_earlier(slip: str, name: str, keys: Mapping[str, Key]) -> bool:
@@ -233,7 +249,8 @@ def _judged(
     """
     second, names = mark(key, answer), _listed(used)
     gained = second.status == "right" or (second.points or 0) > (first.points or 0)
-    if not (gained or second.status == "pending" and first.status != "pending"):
+    nearer = first.status != "pending" or (second.suggested or 0) > (first.suggested or 0)
+    if not (gained or second.status == "pending" and nearer):
         return None
     if gained and set(used.values()) == {"accepted"} and key["kind"] not in GUESSED:
         return second
