@@ -281,6 +281,8 @@ def test_the_share_earned(right, answer, arguments, share):
         ("pd.crosstab(d > 1, d > 2)", "pd.crosstab(d > 2, d > 1)", "", "layout", 0.5),
         ("sp.exp(t) / 3", "0.33 * sp.exp(t)", "", "near-miss", 0.5),
         ("0.37", "37", "", "percent", 0.5),
+        ("35120", "'3.512 万'", "", "unit", None),
+        ("[95.0, 130.5]", "['95 min', '2.175 h']", "", "unit", None),
         ("37.5", "0.375", "", "percent", 0.5),
         ("0.12", "np.random.uniform(11, 12)", "target=0.1216, se=0.005", "percent", 0.5),
         ("0.46", "np.random.uniform(0.53, 0.54)", "target=0.458, se=0.0158", "few-runs", 0.5),

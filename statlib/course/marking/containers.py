@@ -27,6 +27,7 @@ from statlib.course.marking.readings import (
     named_parts,
     numbers_in,
     turned,
+    unit_in,
 )
 from statlib.course.marking.tolerance import SHORT, Target, coarse_unit, common_places
 from statlib.course.marking.words import compare_selections, plain, reworded
@@ -145,6 +146,12 @@ def _as_numbers(expected: Value, given: Value, rules: Rules) -> Fault | None:
     is_array = given["type"] in NUMERIC or given.get("as") == "frame" and want.size > 1
     if fault and fault.name == "shape" and ("result" in given or not is_array):
         return not_an_array(want.shape, given)  # `got` has a shape of our own making
+    if fault and not fault.seen and (unit := unit_in(given)):
+        seen = say(
+            f"It is not the expected number, unless “{unit}” is another unit",
+            f"数值与正确值不符，除非“{unit}”是另一种单位",
+        )
+        return Fault("unit", seen + say(".", "。"), None, seen)
     # "2.4%" is 0.024, and is 2.4 where a percentage was asked for.
     if fault and (in_percent := as_numbers(given, percent=1)) is not None:
         return fault if (in_percent == got).all() or compare_numbers(target, in_percent) else None

@@ -27,6 +27,7 @@ def title(cause: str | None) -> str:
         "few-digits": say("Right, but rounded to too few digits", "数值正确，但保留的位数太少"),
         "free-sign": say("Right but for the sign", "只差符号"),
         "percent": say("A percentage for a fraction, or the reverse", "百分数与小数混用"),
+        "unit": say("A number that may be in another unit", "可能用了别的单位"),
         "maybe-zero": say("Right if the true value is zero", "若真值为 0 则正确"),
         "wide-margin": say("A simulation whose margin includes zero", "模拟题的容许范围包含 0"),
         "no-return": say("A function that returns nothing", "函数没有返回值"),

@@ -78,6 +78,13 @@ def as_numbers(value: Value, percent: float = 0.01) -> np.ndarray | None:
     return None
 
 
+def unit_in(value: Value) -> str:
+    """The word after a number, which may change its scale, as 万 or km does."""
+    texts = (in_ascii(leaf["value"]) for leaf in leaves(value) if leaf["type"] == "text")
+    units = (found[3] for text in texts for found in QUANTITY.finditer(text[:1000]))
+    return next((unit for unit in units if unit and unit != "%"), "")
+
+
 def items_of(value: Value) -> list[Value]:
     """The items of a list or set, or the rows of an array."""
     if value["type"] != "array":

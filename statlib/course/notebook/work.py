@@ -134,21 +134,6 @@ class Work:
         parts = (part for line in self.behind(name) for part in ast.walk(line.node))
         return any(isinstance(part, ast.Call | ast.BinOp) for part in parts)
 
-    def only_reused(self, name: str) -> bool:
-        """Whether the blank was left, and the name set only in the work on a later question."""
-        if not any(f"{name} = ..." in source for source in self.code):
-            return False
-        here = self.exercises.get(name, set())
-        left = any(line.cell in here and name in line.sets for line in self._all_lines)
-        others = {
-            cell
-            for other, cells in self.exercises.items()
-            for cell in cells - here
-            if cell <= self._asked_at[other]
-        }
-        setting = {line.cell for line in self.lines if name in line.sets}
-        return left and bool(setting) and setting <= others
-
 
 def is_import(node: ast.stmt) -> bool:
     return isinstance(node, ast.Import | ast.ImportFrom)
