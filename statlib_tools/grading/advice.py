@@ -6,9 +6,10 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping
 
 from statlib.course.answers.records import MANUAL, Key, Solution
+from statlib.course.handout.address import to_students
 from statlib.course.handout.margins import Margins
 from statlib.course.handout.markup import ANY_PICTURE
-from statlib.course.handout.passages import passages, starter_passages
+from statlib.course.handout.passages import Passage, passages, starter_passages
 from statlib.course.marking.tolerance import as_written
 from statlib.course.notebook.cells import calls
 from statlib.course.notebook.dataflow import names_read
@@ -126,10 +127,7 @@ def about_draws(source: Source, runs: list[Solution], chance: list[str]) -> list
 
 def left_out(margins: Margins) -> list[str]:
     """Every line of the margins that the copies lack, and how to keep it."""
-    lines = [
-        say(f"  Cell {cell + 1}, line {line}: ", f"  第 {cell + 1} 个单元格第 {line} 行：") + text
-        for cell, line, _, text in sorted(margins.left_out)
-    ]
+    lines = [*map(_quoted, sorted(margins.left_out))]
     advice = say(
         "Left out of the copies, because it may give an answer away. If students need "
         "it, end it with # SHOW (in Markdown, <!-- SHOW -->) and release again:",
@@ -137,6 +135,24 @@ def left_out(margins: Margins) -> list[str]:
         "（Markdown 中用 <!-- SHOW -->），然后重新发布：",
     )
     return [advice, *lines] if lines else []
+
+
+def comments(margins: Margins) -> list[str]:
+    """Those that the copies have and that are no instruction. Only the teacher can judge them."""
+    kept = [line for line in margins.comments if line not in margins.left_out]
+    lines = [_quoted(line) for line in kept if not to_students(line.text, advice=True)]
+    advice = say(
+        "Students will read these comments. See that none of them gives an answer away:",
+        "学生会看到以下注释，请确认其中没有透露答案：",
+    )
+    return [advice, *lines] if lines else []
+
+
+def _quoted(passage: Passage) -> str:
+    cell, line, _, text = passage
+    return (
+        say(f"  Cell {cell + 1}, line {line}: ", f"  第 {cell + 1} 个单元格第 {line} 行：") + text
+    )
 
 
 def pictures(source: Source, margins: Margins) -> list[str]:

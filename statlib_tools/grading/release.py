@@ -182,7 +182,8 @@ def write_handout(
         copy["cells"].insert(int(titled), note | {"id": INSTRUCTIONS})
         copies[f"{file_name(student or own[0]['name'])}.ipynb"] = copy
     margins = Margins(source.notebook, own[0]["keys"])
-    for line in advice.variety(list(solutions.values())) + advice.left_out(margins):
+    variety = advice.variety(list(solutions.values()))
+    for line in variety + advice.left_out(margins) + advice.comments(margins):
         tell(line)
     for line in advice.pictures(source, margins) + advice.unexplained(source, own[0]["keys"]):
         tell(say("Note: ", "注意：") + line)

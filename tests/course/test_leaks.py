@@ -326,7 +326,9 @@ def test_a_module_that_holds_the_function_is_refused():
     source = notebook(DATA, CENTRE)
     source.cells[0].source = source.cells[0].source.replace("True", 'True, files=["m.py"]')
     check(source, {"m.py": b"def shift(a):\n    return a - 1"})
-    with pytest.raises(AssignmentError, match=r"Cell 1, line 4: a \.py file.*`def shift\(a\):`"):
+    with pytest.raises(
+        AssignmentError, match=r"Cell 1, line 4: a \.py file.*m\.py: def shift\(a\):"
+    ):
         check(source, {"m.py": b"import numpy\ndef shift(a):\n    return a - numpy.mean(a)"})
 
 

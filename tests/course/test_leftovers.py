@@ -4,6 +4,7 @@ import io
 from contextlib import nullcontext
 
 import numpy as np
+import openpyxl
 import pytest
 from coursework import hidden, notebook
 from releasing import DATA, PICK, SD, asking, check, release
@@ -23,6 +24,7 @@ MIDDLE = asking("v = np.median(x) / 7")
         "# ordered = np.sort(x)\n# trimmed = ordered[1:-1].mean()",
         "# trimmed = np.mean(\n#     x[1:-1]\n# )",
         '"""\ntrimmed = x[1:-1].mean()\n"""',
+        'trimmed = {"says that outliers pull the mean": 1}',
         "if False:\n    trimmed = x[1:-1].mean()",
     ],
 )
@@ -109,8 +111,8 @@ def test_a_result_beside_the_readings(decimals):
 
 def test_an_array_that_nothing_opens_is_not_data():
     np.savez(file := io.BytesIO(), x=[2, 4, 6, 7, 12], moments=[6.2, 14.2**0.5, 2**0.5])
-    hand_out("a.npz", file.getvalue(), 'np.load("a.npz")["moments"]')
-    with pytest.raises(AssignmentError, match=r"answer to sd \(moments"):
+    hand_out("a.npz", file.getvalue(), 'file = np.load("a.npz"); file["x"], file["moments"]')
+    with pytest.raises(AssignmentError, match="the unused moments"):
         hand_out("a.npz", file.getvalue(), 'np.load("a.npz")["x"]')
 
 
@@ -124,3 +126,55 @@ def test_notes_need_the_teachers_word_when_an_answer_is_in_words():
     hand_out("x.txt", b"x\n2\n4\n")
     with pytest.raises(AssignmentError, match="cannot be checked"):
         hand_out("notes.txt", b"The second is the one to go for.")
+
+
+def test_a_call_in_another_language_is_left_out_beside_a_block():
+    assert "ppois" not in release("# last year: 1 - ppois(5, 3.5)\n" + MIDDLE)
+
+
+SYMBOLS = "import sympy\nn, lam = sympy.symbols('n lam')"
+POWER = 'def f(r, n):\n    """{}"""\n' + hidden("    return 1 - (1 - r) ** n")
+POWER += 'hw.question("f", inputs=[(0.6, 2), (0.35, 3)])\n'
+
+
+@pytest.mark.parametrize(
+    ("cells", "told"),
+    [
+        (['def ok(s):\n    return "yes" if 3.7 < s < 3.8 else "no"'], "tests the answer to sd"),
+        (['chosen = "b"\n' + asking("v = chosen", options=', choices="abc"')], "plain sight"),
+        (["y = x + 1  # the spread is 3.8 now"], "3.8 is the answer to sd"),
+        ([asking("v = sd / 1000"), 'print(f"{0.0037 + 0 * x[0]:.3f}")'], "displays the answer v"),
+        ([SYMBOLS, "# E(T)=nλ，故 I(λ)=n/λ²\n" + asking("v = n / lam**2")], "quotes"),
+        ([POWER.format("参考：1 - (1 - r)^n")], "computes the answer f"),
+        ([POWER.format("") + "cases = [((0.35, 3), 0.7254)]"], "marked on this case"),
+        (["md:```{toggle}\nIt is skewed.\n```"], "(?s)hides nothing.*It is skewed"),
+        (["md:::: {.content-hidden}\nIt is skewed.\n:::"], "(?s)hides nothing.*It is skewed"),
+        (["md:::: {.callout-note collapse=true}\nIt is skewed.\n:::"], "hides nothing"),
+        (["md::::{note}\nUse five values.\n:::"], None),
+        (["y = x[(3 < x) & (x < 4)]\nok = 3 < y.size < 9"], None),
+        (["t = np.append(x, 3.1 + 0.67).round(2)\nprint(t)", asking("v = t.sum()")], None),
+    ],
+)
+def test_other_leftovers(cells, told):
+    with pytest.raises(AssignmentError, match=told) if told else nullcontext():
+        release(*cells)
+
+
+def test_two_digits_are_enough_in_notes_or_beside_an_answer():
+    keys = solve(notebook(DATA, SD, MIDDLE))["keys"]  # v is 6/7
+    for name, text in [("a.txt", "It is about 0.86."), ("a.json", '{"s": 3.768, "t": 0.86}')]:
+        with pytest.raises(AssignmentError, match=r"to v \(0.86\)"):
+            refuse_leaking_files({name: text.encode()}, ['open("a.json")'], keys)
+    refuse_leaking_files({"a.json": b'{"t": 0.86}'}, ['open("a.json")'], keys)
+
+
+def test_a_questionnaire_is_no_key():
+    refuse_leaking_files({"a.csv": b"q1,q2,q3\n1,5,2\n"}, [SD], solve(notebook(DATA, SD))["keys"])
+
+
+def test_a_workbook_with_a_formula_that_was_never_worked_out():
+    book = openpyxl.Workbook()
+    book.active.append([2, 4, "=STDEV(A1:B1)"])
+    book.save(file := io.BytesIO())
+    with pytest.raises(AssignmentError, match="=STDEV"):
+        hand_out("a.xlsx", file.getvalue(), 'read("a.xlsx")')

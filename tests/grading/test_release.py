@@ -105,6 +105,15 @@ def test_given_code_that_needs_the_solutions_variable_is_pointed_out(tmp_path, p
     assert "everyone has the same answers" not in said  # as it is of any simulation
 
 
+def test_the_comments_that_students_get_are_listed(tmp_path):
+    given = "x = 3  # in metres\n# Please run this cell.\n# old = x + 1"
+    source = notebook(START.format(""), given, solved("y", "y = x / 7"))
+    said = statlib("release", save(tmp_path / "hw.ipynb", source), "--out", tmp_path / "o")
+    left_out, kept = said.split("Students will read these comments")
+    assert "# old" in left_out and "line 1: # in metres" in kept
+    assert "# old" not in kept and "Please" not in said
+
+
 def test_the_students_wheel_runs_a_handout_without_the_tools_or_their_libraries(tmp_path):
     statlib("release", assignment(tmp_path), "--out", tmp_path / "out")
     site = tmp_path / "site"

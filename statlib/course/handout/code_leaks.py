@@ -6,6 +6,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from statlib.course.answers.records import Key
+from statlib.course.handout.digits import secret_numbers, typed_in
 from statlib.course.handout.draft import IMPORTS, Draft, computes, public_nodes, values_read
 from statlib.course.handout.reasons import Leak
 from statlib.course.handout.script import imported_module
@@ -35,8 +37,21 @@ def unhidden_answers(draft: Draft) -> Iterator[Leak]:
             ends = isinstance(node, ast.Return) or name in names_bound(node)
             lines = range(node.lineno, (node.end_lineno or 0) + 1)
             unhidden = ends and computes(node) and step.secret.isdisjoint(lines)
+        elif not unhidden and (maker := _looked_up_in(draft, step)):
+            node, unhidden = maker.node, True
         if unhidden:
             yield Leak(draft.places[step.cell], node.lineno, "unhidden", name)
+
+
+def _looked_up_in(draft: Draft, step: Step) -> Step | None:
+    """The statement above a block that only names its result, or takes one entry of it."""
+    if not isinstance(step.node, ast.Assign) or computes(step.node):
+        return None
+    read = names_read(step.node)
+    above = [s for s in draft.steps[: draft.steps.index(step)] if s.sets & read]
+    if len(read) != 1 or not above or not above[-1].public or above[-1].cell != step.cell:
+        return None
+    return above[-1] if read.isdisjoint(draft.given) else None
 
 
 def _unhidden_drawing(draft: Draft, name: str, made: Step) -> Iterator[Leak]:
@@ -108,6 +123,17 @@ def tests(draft: Draft) -> Iterator[Leak]:
                 line = getattr(test, "lineno", 0)
                 if not _is_law(draft, test, tested, step):
                     yield Leak(draft.places[step.cell], line, "test", min(tested))
+            elif isinstance(test, ast.Compare):
+                for name in (name for name, key in draft.keys.items() if _brackets(test, key)):
+                    yield Leak(draft.places[step.cell], test.lineno, "test", name)
+
+
+def _brackets(test: ast.Compare, key: Key) -> bool:
+    """Whether its two bounds close in on the answer, whatever variable stands between them."""
+    bounds = [typed.size for typed in typed_in(ast.unparse(test))]
+    if len(test.ops) != 2 or len(bounds) != 2 or len(answer := secret_numbers(key)) != 1:
+        return False
+    return min(bounds) <= abs(answer[0]) <= max(bounds) < 1.1 * min(bounds)
 
 
 def _is_test(node: ast.AST) -> bool:

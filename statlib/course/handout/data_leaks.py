@@ -8,6 +8,7 @@ import zipfile
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence, Set
 from contextlib import suppress
+from functools import partial
 from itertools import permutations
 from typing import NoReturn
 
@@ -23,18 +24,25 @@ from statlib.course.handout.digits import (
     typed_in,
     unrounded,
 )
-from statlib.course.handout.file_parts import MOST_COLUMNS, numeric_columns, parts_of
+from statlib.course.handout.file_parts import (
+    MOST_COLUMNS,
+    Part,
+    idle_parts,
+    numeric_columns,
+    parts_of,
+)
 from statlib.course.handout.margins import SEARCHABLE
 from statlib.course.handout.markup import SCHEME
 from statlib.course.handout.passages import meant_lines
 from statlib.course.handout.picks import answer_key, sides
 from statlib.course.handout.quotations import quotes, solution_texts
 from statlib.course.notebook.cells import AssignmentError, calls, keyword, new_cell, nodes, segment
-from statlib.course.notebook.steps import answering, steps_of
+from statlib.course.notebook.steps import Step, answering, steps_of
 from statlib.text import say
 
 MOST_FOR_DIGITS = 100_000
 MOST_LONE = 12  # numbers with a label each; more are the rows of a table
+MOST_IN_NOTES = 30  # numbers
 LONG = 9  # digits
 FEWEST_ROWS = 6
 EXACT = 0.1  # standard errors: what rounding leaves of a zero
@@ -65,48 +73,59 @@ def refuse_leaking_files(
                 ]
                 files = {path: data for path, data in files.items() if path not in shown}
                 rest = rest.replace(segment(cell, listed), "[]", 1)
-    steps = steps_of(code)
-    solutions = solution_texts(steps, keys)
-    computed = {  # and not merely picked out of the data
-        name
-        for name, step in answering(steps).items()
-        if any(isinstance(n, ast.Add | ast.Sub | ast.Mult | ast.Div) for n in ast.walk(step.node))
-    }
     strings = {n.value for n in nodes(rest) if isinstance(n, ast.Constant)}
     in_words = any(key["kind"] not in SEARCHABLE for key in keys.values())
     for path, data in files.items():
-        held = []
-        for sheet, text, opened in parts_of(data, rest):
-            is_read = path.rpartition("/")[2] in rest and opened
-            start = text[:MOST_FOR_DIGITS]
-            for name, number in _answers_in(start, keys, computed, is_read, opened):
-                where = ", ".join(filter(None, [sheet, _heading(start, number), number]))
-                held.append(say(f"the answer to {name} ({where})", f" {name} 的答案（{where}）"))
-            if not held and (
-                MARKER.search(text)
-                or any(quotes(text, solution) for solution in solutions)
-                or answer_key(start.splitlines(), keys)
-                or (path.lower().endswith(NOTES) and not is_read and SCHEME.search(start))
-            ):
-                held.append(say("a solution or an answer", "解答或答案"))
-            if held:
-                break
         columns = numeric_columns(path, data)
+        is_notes = path.lower().endswith(NOTES) and not columns
+        found = (
+            _held_by(part, path.rpartition("/")[2] in rest, is_notes, steps_of(code), keys)
+            for part in parts_of(data, rest)
+        )
+        held = next(filter(None, found), [])
         for column in _fitted_columns(columns, rest):
             held.append(say(f"fitted values or residuals ({column})", f"拟合值或残差（{column}）"))
+        for idle in idle_parts(data, rest):
+            held.append(say(f"the unused {idle}", f"没有用到的 {idle}"))
         if held:
             _refuse(path, say("; ", "、").join(held))
         if path not in strings:  # what the notebook reads is data, whatever its form
             _refuse_unreadable(path, data, notes_too=in_words and not columns)
 
 
+def _held_by(
+    part: Part, is_named: bool, is_notes: bool, steps: Sequence[Step], keys: Mapping[str, Key]
+) -> list[str]:
+    """What a part of a file gives away, in words for the teacher."""
+    computed = {  # and not merely picked out of the data
+        name
+        for name, step in answering(steps).items()
+        if any(isinstance(n, ast.Add | ast.Sub | ast.Mult | ast.Div) for n in ast.walk(step.node))
+    }
+    start, is_read = part.text[:MOST_FOR_DIGITS], is_named and part.opened
+    search = partial(_answers_in, start, keys, computed, is_read, part.opened)
+    remarks, held = is_notes and not is_read, []
+    for name, number in search(suspect=remarks or any(search(suspect=False))):
+        where = ", ".join(filter(None, [part.name, _heading(start, number), number]))
+        held.append(say(f"the answer to {name} ({where})", f" {name} 的答案（{where}）"))
+    if not held and (
+        MARKER.search(part.text)
+        or any(quotes(part.text, solution) for solution in solution_texts(steps, keys))
+        or answer_key(start.splitlines(), keys)
+        or (remarks and SCHEME.search(start))
+    ):
+        held.append(say("a solution or an answer", "解答或答案"))
+    return held
+
+
 def _refuse(path: str, what: str) -> NoReturn:
     raise AssignmentError(
         say(
             f"files= hands out {path}, which holds {what}. Take that out of the file or, "
-            "if it is meant for students, end the files= line with # SHOW.",
+            f'if it is meant for students, put "{path}" on a line of its own in the list and end '
+            "that line with # SHOW.",
             f"files= 会把 {path} 发给学生，其中含有{what}。请把它从文件中删去；"
-            "如果本来就要发给学生，请在 files= 所在行的行末加上 # SHOW。",
+            f'如果本来就要发给学生，请把 "{path}" 在列表中单独写成一行，并在行末加上 # SHOW。',
         )
     )
 
@@ -154,11 +173,17 @@ def _heading(text: str, number: str) -> str:
 
 
 def _answers_in(
-    text: str, keys: Mapping[str, Key], computed: Set[str], is_read: bool, is_data: bool
+    text: str,
+    keys: Mapping[str, Key],
+    computed: Set[str],
+    is_read: bool,
+    is_data: bool,
+    suspect: bool,
 ) -> Iterator[tuple[str, str]]:
     """Data hold their own maximum, and numbers near their mean: the digits alone show little.
 
-    A sheet that nothing opens is not data, so there a round answer counts too.
+    A sheet that nothing opens is not data, so there a round answer counts too. In a short text
+    that is `suspect`, as notes are or what holds one answer already, two digits are enough.
     """
     typed = list(typed_in(text))
     digits = max(3, 2.4 + math.log10(len(typed) or 1))
@@ -166,6 +191,7 @@ def _answers_in(
     pairs = LABELLED.findall(text)  # a label that is used once heads no column
     uses = Counter(label for label, _ in pairs)
     lone = [t for label, number in pairs if uses[label] == 1 for t in typed_in(number)]
+    few = typed if suspect and len(typed) <= MOST_IN_NOTES else []
     values = {word.lower() for found in VALUE.findall(text) for word in found.split('"')[1::2]}
     for name, key in keys.items():
         column = secret_numbers(key)
@@ -180,6 +206,7 @@ def _answers_in(
             or quoted(answer, typed, digits if named else math.inf if is_read else digits + 1)
             or quoted(answer, [*_strays(answer, typed, rows)], 4)
             or quoted(answer, lone if len(lone) <= MOST_LONE else [], 3 + (len(lone) > 4))
+            or quoted(column, [t for t in few if t.margin < 0.5], 2)
             or quoted(column, list(typed_in(" ".join(beside))), 2)
         ):
             yield name, number.text

@@ -15,6 +15,7 @@ MOST_BYTES = 5_000_000  # of a file, or of each member of a zip, that are search
 MOST_MEMBERS = 200
 MOST_ROWS = 5000
 MOST_COLUMNS = 50
+UNWORKED = re.compile(rb"<f>([^<]*)</f>(?!<v>[^<])")  # Excel works it out on opening
 
 
 class Part(NamedTuple):
@@ -38,9 +39,7 @@ def parts_of(data: bytes, code: str) -> list[Part]:
     for member, content in contents.items():
         with suppress(Exception):  # most are not NumPy's either
             numbers = np.load(io.BytesIO(content)).ravel()[:MOST_ROWS].tolist()
-            name = member.removesuffix(".npy")
-            opened = len(contents) == 1 or bool(re.search(rf"""["']{re.escape(name)}["']""", code))
-            arrays.append(Part(name, str(numbers), opened))
+            arrays.append(Part(member.removesuffix(".npy"), str(numbers), True))
     text = b" ".join(contents.values()).replace(b"\0", b"").decode(errors="replace")
     sheets: list[Part] = []
     with suppress(Exception):  # nor workbooks
@@ -50,6 +49,18 @@ def parts_of(data: bytes, code: str) -> list[Part]:
             opened = not sheets or name in code or bool(re.search(r"sheet_name=[\dN]", code))
             sheets.append(Part(name, "\n".join(",".join(map(str, row)) for row in rows), opened))
     return arrays or [*sheets, Part("", re.sub(r"<[^<>]*>", " ", text) if zipped else text, True)]
+
+
+def idle_parts(data: bytes, code: str) -> list[str]:
+    """What was saved along with the data: arrays that the code passes over, and bare formulas."""
+    with suppress(Exception), zipfile.ZipFile(io.BytesIO(data)) as archive:
+        members = archive.namelist()[:MOST_MEMBERS]
+        arrays = [member[:-4] for member in members if member.endswith(".npy")]
+        idle = [name for name in arrays if not re.search(rf"""["']{re.escape(name)}["']""", code)]
+        sheets = b"".join(archive.open(m).read(MOST_BYTES) for m in members if "sheets/" in m)
+        formulas = [f"={found.decode()}" for found in UNWORKED.findall(sheets)[:1]]
+        return formulas + (idle if idle != arrays else [])  # code that names none may use all
+    return []
 
 
 def numeric_columns(path: str, data: bytes) -> dict[str, np.ndarray]:

@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 import zlib
 from contextlib import suppress
 
@@ -18,8 +19,16 @@ FUNCTIONS = {"sqrt": math.sqrt, "exp": math.exp, "log": math.log, "ln": math.log
 
 def results_in(text: str) -> list[tuple[str, bool]]:
     """Each formula from its last equals sign on, and whether it has one."""
-    formulas = re.findall(r"\$([^$]+)\$", text) or [text] * ("=" in text)
+    text = re.sub(r"[α-ω²³]", _in_tex, text)
+    formulas = re.findall(r"\$([^$]+)\$", text) or [
+        c for c in re.split("[，；;]", text) if "=" in c
+    ]
     return [(tex.rpartition("=")[2].strip(" .,。"), "=" in tex) for tex in formulas]
+
+
+def _in_tex(letter: re.Match[str]) -> str:
+    name = unicodedata.name(letter[0]).split()[-1].lower()
+    return {"two": "^2", "three": "^3", "lamda": r"\lambda "}.get(name, rf"\{name} ")
 
 
 def comes_to(tex: str, key: Key) -> bool:

@@ -24,10 +24,14 @@ LONGEST_QUOTE = 200  # characters of a line
 
 
 def leaks_in(notebook: Notebook, keys: Mapping[str, Key], seen: Sequence[Sighting]) -> list[Leak]:
-    """All that are not on a line marked SHOW."""
+    """All that are not on a line marked SHOW or, if about a whole cell, in a cell that has one."""
     leaks = _search(Draft(notebook, keys), seen)
     meant = [meant_lines(cell) for cell in notebook["cells"]]
-    return [leak for leak in leaks if max(leak.line, 1) not in meant[leak.cell]]
+    return [
+        leak
+        for leak in leaks
+        if not (leak.line in meant[leak.cell] if leak.line else meant[leak.cell])
+    ]
 
 
 def refuse_leaks(notebook: Notebook, keys: Mapping[str, Key], seen: Sequence[Sighting]) -> None:
@@ -42,10 +46,11 @@ def refuse_leaks(notebook: Notebook, keys: Mapping[str, Key], seen: Sequence[Sig
     listed = []
     for (cell, line), leak in sorted(found.items())[:MOST_LISTED]:
         rows = belonging_to(notebook["cells"][cell], line)[:MOST_LISTED]
-        text = "\n    ".join(row.strip()[:LONGEST_QUOTE] for row in rows if row.strip())
+        rows = [row.strip() for row in rows if row.strip() and leak.reason != "file"]
+        text = "".join(f"\n    {row[:LONGEST_QUOTE]}" for row in rows)
         place = say(f"Cell {cell + 1}", f"第 {cell + 1} 个单元格")
         place += say(f", line {line}", f"第 {line} 行") if line else ""
-        listed.append(say(f"{place}: {leak.why}\n    {text}", f"{place}：{leak.why}\n    {text}"))
+        listed.append(place + say(": ", "：") + leak.why + text)
     more = ["…"] if len(found) > MOST_LISTED else []
     advice = say(
         "Students would see this. Delete it, with all that belongs to it, or put it between "

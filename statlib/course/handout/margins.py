@@ -230,15 +230,11 @@ class Margins:
         return remarks
 
     def _said(self, node: ast.stmt) -> str:
-        """The words of a statement that only prints, or holds a sentence that nothing uses."""
+        """The words of a statement that only prints."""
         match node:
             case ast.Expr(ast.Constant() | ast.Call(ast.Name("print" | "display"))):
                 constants = [n.value for n in ast.walk(node) if isinstance(n, ast.Constant)]
                 return "".join(text for text in constants if isinstance(text, str))
-            case ast.Assign([ast.Name(name)], ast.Constant(str(text))) if len(text.encode()) > 24:
-                named = [s for s in self.sources if re.search(rf"[`\"']{name}[`\"']", s)]
-                code = [step for index in self.asked for step in statements(self.sources[index])]
-                return "" if named or any(name in names_read(step) for step in code) else text
         return ""
 
     def unasked(self) -> Iterator[int]:

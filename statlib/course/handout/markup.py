@@ -36,7 +36,11 @@ DIRECTIVE = re.compile(
     r"|(?:HASHED )?AUTOTEST\b|ASSIGNMENT CONFIG)|^\s*## Test ##|^BEGIN (?:QUESTION|ASSIGNMENT)$"
     r"|#\s*(?:SEED|HIDDEN)\s*$|\.unseal\(|#.*(?:\.question\(.*=|\bmistakes ?=)"
     r"|(?i:<\w[^>]*(?:display\s*:\s*none|visibility\s*:\s*hidden|\shidden[\s>=]|color\W+white)"
-    rf"|<summary(?!.*(?:hint|提示))|^\s*[`:]{{3,}}\{{(?:solution|\w+\}}\s*(?:{_SECRET})\b))"
+    rf"|<summary(?!.*(?:hint|提示))|^\s*[`:]{{3,}}\{{\w+\}}\s*(?:{_SECRET})\b"
+    # Any directive of MyST or Quarto but those that only frame what is in plain view.
+    r"|^\s*[`:]{3,} *\{(?!.*(?:hint|提示))(?!\.?(?:callout|note|tip|warning|important|math"
+    r"|admonition|figure|image|code|table|exercise)(?!.*collapse))"
+    r"|^\s*:class:.*(?:dropdown|toggle))"
 )
 ANY_PICTURE = re.compile(r"!\[.*\][(\[]|<(img|svg)\b", re.I)
 # A picture is known by its file's name alone: a caption may well speak of a survey's answers.
@@ -59,7 +63,7 @@ HTML = re.compile(r"</?\w[^<>]*>")
 SCHEME = re.compile(
     r"(?:marks?|points?|credit)\s(?:only\s)?(?:for|if|when|unless)\s(?:mention|say|nam|noti|they)"
     r"|\b(?:deduct|dock|take\soff)\s(?:\S+\s){1,3}(?:if|unless)|给助教[:：]|才[给得]满?分|否则[给扣]"
-    r"|^\W*(?:also|do\snot|don't)\saccept\b|也[给得]分|(?:的|(?:提到|[答指]出).{1,20}?)[扣给得]\s*\d.?.?分",
+    r"|^\W*(?:also|do\snot|don't)\saccept\b|也[给得]分|(?:的|(?:提到|[答指]出).{1,20}?)[扣给得]\s*\d.?.?分|的给(?:一?半|\d)",
     re.I,
 )
 BLANK = re.compile(r"^[\W_]*(?:$|write|type|put|enter|fill|replace)|\byour?\b|_{3}(?:\W|$)", re.I)

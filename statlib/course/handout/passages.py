@@ -21,6 +21,7 @@ from statlib.course.notebook.markers import SHOW, STARTER, public_prose, secret_
 
 # Up to the first # that is not in a string on the same line.
 CODE = re.compile(r"""(?:[^#"']|"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|["'])*+""")
+FOLD = re.compile(r".*<(details|summary)\b(?s:.*?)</details>|\s*([`:]{3,}) *\{(?s:.*?)\n\s*\2")
 REMARK = re.compile(r"\s*#(?!.*(SOLUTION|STARTER))")
 
 
@@ -78,7 +79,7 @@ def belonging_to(cell: Mapping[str, Any], line: int) -> list[str]:
     if cell["cell_type"] == "code" and REMARK.match(row):
         before = [*takewhile(REMARK.match, reversed(above))]
         return [*reversed(before), row, *takewhile(REMARK.match, below)]
-    fold = re.match(r".*<(details|summary)\b(?s:.*?)</details>", "\n".join([row, *below]))
+    fold = FOLD.match("\n".join([row, *below]))
     return fold[0].split("\n") if fold else [row]
 
 

@@ -67,7 +67,7 @@ def answer_key(lines: Sequence[str], keys: Mapping[str, Key]) -> list[int]:
     letters = {i: re.sub(r"q\d|[\W\d_第题]", "", rest) for i, rest in found.items()}
     rows = [i for i in letters if labels.issuperset(letters[i])]
     spelt = "".join(letters[i] for i in rows)
-    spelling = rows if len(spelt) >= min(2, len(right)) and spelt in right else []
+    spelling = rows if spelt and len(spelt) >= min(2, len(right)) and spelt in right else []
     return spelling + [index for index, line in enumerate(lines) if _settles(line, keys)]
 
 

@@ -140,6 +140,8 @@ def quoted_numbers(draft: Draft) -> Iterator[Leak]:
         for name, answer in answers.items() if telling else ():
             matches = uncrowded(answer, telling)
             number = quoted(answer, matches, _digits_needed(draft, name, line))
+            if line.kind == "comment":  # a number that no code has is there for a reason
+                number = number or quoted(answer, [t for t in matches if t.size not in used], 2)
             if line.kind == "prose" and not draft.apart(name, line):  # all digits, however few
                 exact = [t for t in matches if t._replace(margin=0).rounds(answer[0])]
                 number = number or quoted(answer, [t for t in exact if t.size not in used], 2)
@@ -187,12 +189,19 @@ def quoted_runs(draft: Draft) -> Iterator[Leak]:
 
 
 def quoted_cases(draft: Draft) -> Iterator[Leak]:
-    """A doctest gives the result of its call, so it must not be one that is marked."""
+    """A call that is marked, as a doctest or beside its result."""
     for name, key in ((n, k) for n, k in draft.keys.items() if k["kind"] == "function"):
         cases = [[abs(n) for value in case for n in numbers_in(value)] for case in key["inputs"]]
+        results = [numbers_in(output).tolist() for output in key["expected"].get("outputs", [])]
         for line in draft.lines:
             call = re.search(rf">>>.*\b{name}\((.*\d.*)", line.text)
-            if call and [number.size for number in typed_in(call[1])] in cases:
+            typed = [*typed_in(line.text)]
+            listed = any(
+                sum(t.digits for t in run) > 4
+                for case, result in zip(cases, results, strict=False)
+                for run in (runs_of([*case, *result], typed, 1) if case and result else ())
+            )
+            if listed or call and [number.size for number in typed_in(call[1])] in cases:
                 yield Leak(line.cell, line.line, "case", name)
 
 

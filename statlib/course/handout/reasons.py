@@ -38,8 +38,8 @@ REASONS = {
     ),
     "run": ("these numbers, in order, are the answer to {0}.", "这一组数依次正是 {0} 的答案。"),
     "file": (
-        "a .py file listed here computes {0}, at `{1}`. Take that code out of the file.",
-        "这里列出的 .py 文件在 `{1}` 处算出了 {0}，请把那段代码从文件中删去。",
+        "a .py file computes {0}. Take that code out of {1}",
+        "这里列出的 .py 文件算出了 {0}，请从该文件中删去这段代码：{1}",
     ),
     "solver": (
         "{1} gives {0} in one call. Move it into the solution, or name it in the prompt.",

@@ -32,13 +32,16 @@ class Block(NamedTuple):
     code: str  # with each statement on the line that it has in the cell
     role: Literal["cell", "starter", "aside", "module", "prompt", "remark"] = "aside"
     line: int = 0  # of a prompt or a remark, which are text; for a module, that of files=
+    file: str = ""  # of a module
 
 
 def script_of(notebook: Notebook, files: Mapping[str, bytes]) -> list[Block]:
     """Each code cell, after the code in its comments, in the prose above it or in its files."""
     lines = list(passages(notebook))
     written = [line for line in [*lines, *starter_passages(notebook)] if line.kind != "code"]
-    modules = [data.decode("utf-8-sig", "replace") for f, data in files.items() if f[-3:] == ".py"]
+    modules = {
+        f: data.decode("utf-8-sig", "replace") for f, data in files.items() if f[-3:] == ".py"
+    }
     script = [
         Block(p.cell, p.text, "prompt" if p.kind == "prose" else "remark", p.line)
         for p in written
@@ -50,7 +53,10 @@ def script_of(notebook: Notebook, files: Mapping[str, bytes]) -> list[Block]:
         if cell["cell_type"] == "code":
             for call in calls(source, "Assignment"):
                 if listed := keyword(call, "files"):
-                    script += [Block(index, m, "module", listed.end_lineno or 0) for m in modules]
+                    script += [
+                        Block(index, modules[f], "module", listed.end_lineno or 0, f)
+                        for f in modules
+                    ]
             script += [Block(index, code) for code in _unreached(source)]
             shown = [line for line in lines if line.cell == index and line.kind != "hint"]
             script += [Block(index, code) for code in _in_stubs(source, shown)]
@@ -106,7 +112,7 @@ def _in_stubs(source: str, lines: Sequence[Passage]) -> Iterator[str]:
             yield "\n" * (node.lineno - 1) + f"def _({parameters}):\n{textwrap.indent(body, ' ')}"
             head = f"_ = lambda {parameters}: "
             for line in inside:
-                words = line.text.replace("`", " ").strip("\"'. ").split()
+                words = re.split(r"[\s`：]+", line.text.replace("^", "**").strip("\"'.。 "))
                 ends = (head + " ".join(words[start:]) for start in range(len(words)))
                 yield "\n" * (line.line - 1) + next(filter(statements, ends), "")
 

@@ -56,7 +56,7 @@ class Sighting(NamedTuple):
     line: int
     question: str
     what: str  # "answer", "output", "file", "working", "statistic" or "step"
-    code: str = ""  # the line of a file
+    code: str = ""  # a file, and the line in it
 
 
 def sightings(script: Sequence[Block], solution: Solution) -> list[Sighting]:
@@ -159,9 +159,9 @@ class _Watch:
         found = [seen for seen in self.found if seen.what != "statistic"]  # they are in a text
         if aside.role != "module":
             return found
-        rows = aside.code.split("\n")
+        rows = [f"{aside.file}: {row.strip()}" for row in aside.code.split("\n")]
         return [
-            Sighting(aside.cell, aside.line, seen.question, "file", rows[seen.line - 1].strip())
+            Sighting(aside.cell, aside.line, seen.question, "file", rows[seen.line - 1])
             for seen in found
         ]
 
@@ -235,7 +235,12 @@ class _Watch:
             self._compare(step, node, value)
         if shown and not step.uses(node) & self.hidden:
             self._compare_with_simulations(step, node, value)
-            typed = list(typed_in(str(value)[:MOST_SHOWN]))
+            typed = [t for t in typed_in(str(value)[:MOST_SHOWN]) if t.size not in self.data]
+            # A library prints a p-value of 0.004 with three places, and means no less by it.
+            typed = [
+                t._replace(digits=3) if t.margin < 1e-3 < t.size < 0.1 and t.digits < 3 else t
+                for t in typed
+            ]
             for name, key in self.keys.items():
                 computed = [n for n in secret_numbers(key) if abs(n) not in self.data]
                 if quoted(computed, uncrowded(computed, typed), 3):
