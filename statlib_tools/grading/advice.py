@@ -6,12 +6,12 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping
 
 from statlib.course.answers.records import MANUAL, Key, Solution
-from statlib.course.handout.address import to_students
 from statlib.course.handout.margins import Margins
 from statlib.course.handout.markup import ANY_PICTURE
 from statlib.course.handout.passages import Passage, passages, starter_passages
+from statlib.course.handout.starter import typed_hints
 from statlib.course.marking.tolerance import as_written
-from statlib.course.notebook.cells import calls
+from statlib.course.notebook.cells import calls, question_calls
 from statlib.course.notebook.dataflow import names_read
 from statlib.course.notebook.markers import hidden_names
 from statlib.course.notebook.steps import steps_of
@@ -70,6 +70,17 @@ def unexplained(source: Source, keys: Mapping[str, Key]) -> list[str]:
         "names. Hide that code too, or it will fail for them.",
         f"发给学生的代码用到了 {names}，但只有解答里给它赋值，题目中也没有提到。"
         "请把这些代码一并隐藏，否则学生运行时会出错。",
+    )
+    return [advice] if names else []
+
+
+def dropped_hints(source: Source, keys: Mapping[str, Key]) -> list[str]:
+    asked = [(name, call) for cell in source.code for name, call in question_calls(cell)]
+    closed = {name: len(key["hints"]) for name, key in keys.items() if not key["practice"]}
+    names = ", ".join(name for name, call in asked if len(typed_hints(call)) < closed.get(name, 0))
+    advice = say(
+        f"{names}: a hint that is computed may hold the answer, and is left out of the copies.",
+        f"{names}：由代码算出的提示可能含有答案，没有写入学生的副本。",
     )
     return [advice] if names else []
 
@@ -137,10 +148,10 @@ def left_out(margins: Margins) -> list[str]:
     return [advice, *lines] if lines else []
 
 
-def comments(margins: Margins) -> list[str]:
-    """Those that the copies have and that are no instruction. Only the teacher can judge them."""
-    kept = [line for line in margins.comments if line not in margins.left_out]
-    lines = [_quoted(line) for line in kept if not to_students(line.text, advice=True)]
+def comments(source: Source, margins: Margins) -> list[str]:
+    """Those that the copies have, but for any marked SHOW. Only the teacher can judge them."""
+    starters = [p for p in starter_passages(source.notebook) if p.kind == "comment" and p.text]
+    lines = [*map(_quoted, sorted({*margins.comments, *starters} - margins.left_out))]
     advice = say(
         "Students will read these comments. See that none of them gives an answer away:",
         "学生会看到以下注释，请确认其中没有透露答案：",

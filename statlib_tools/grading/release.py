@@ -181,11 +181,13 @@ def write_handout(
         titled = copy["cells"][0]["cell_type"] == "markdown"
         copy["cells"].insert(int(titled), note | {"id": INSTRUCTIONS})
         copies[f"{file_name(student or own[0]['name'])}.ipynb"] = copy
-    margins = Margins(source.notebook, own[0]["keys"])
+    keys = own[0]["keys"]
+    margins = Margins(source.notebook, keys)
     variety = advice.variety(list(solutions.values()))
-    for line in variety + advice.left_out(margins) + advice.comments(margins):
+    for line in variety + advice.left_out(margins) + advice.comments(source, margins):
         tell(line)
-    for line in advice.pictures(source, margins) + advice.unexplained(source, own[0]["keys"]):
+    notes = advice.unexplained(source, keys) + advice.dropped_hints(source, keys)
+    for line in advice.pictures(source, margins) + notes:
         tell(say("Note: ", "注意：") + line)
     files = source.files | {wheel: wheel_of("library")}
     if stale := replace_handout(out, own[0]["name"], copies, files):

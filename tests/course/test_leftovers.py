@@ -133,6 +133,8 @@ def test_a_call_in_another_language_is_left_out_beside_a_block():
 
 
 SYMBOLS = "import sympy\nn, lam = sympy.symbols('n lam')"
+FLAGGED = "import pandas as pd\nt = pd.DataFrame([*zip(range(12), [0] * 10 + [1] * 2)])\n"
+FLAGGED += 't.columns = "a", "f" + "ar"'
 POWER = 'def f(r, n):\n    """{}"""\n' + hidden("    return 1 - (1 - r) ** n")
 POWER += 'hw.question("f", inputs=[(0.6, 2), (0.35, 3)])\n'
 
@@ -150,6 +152,17 @@ POWER += 'hw.question("f", inputs=[(0.6, 2), (0.35, 3)])\n'
         (["md:```{toggle}\nIt is skewed.\n```"], "(?s)hides nothing.*It is skewed"),
         (["md:::: {.content-hidden}\nIt is skewed.\n:::"], "(?s)hides nothing.*It is skewed"),
         (["md:::: {.callout-note collapse=true}\nIt is skewed.\n:::"], "hides nothing"),
+        (["import pandas as pd\npd.Series(x).agg(['std']).to_frame().T.columns"], "computes"),
+        ([hidden("v = 2 * sd\n# STARTER: v = q * x.std(ddof=1)") + 'hw.question("v")'], "quotes"),
+        (
+            [
+                '# "low" small\n# "high" large √\n'
+                + asking('v = "high"', options=', choices=["low", "high"]')
+            ],
+            "points",
+        ),
+        ([FLAGGED, asking("v = t.a[t.a > t.a.mean() + 4].sum()")], "the column far"),
+        ([FLAGGED, asking("v = t.a[t.a > t.a.mean()].sum()")], None),
         (["md::::{note}\nUse five values.\n:::"], None),
         (["y = x[(3 < x) & (x < 4)]\nok = 3 < y.size < 9"], None),
         (["t = np.append(x, 3.1 + 0.67).round(2)\nprint(t)", asking("v = t.sum()")], None),
@@ -166,6 +179,17 @@ def test_two_digits_are_enough_in_notes_or_beside_an_answer():
         with pytest.raises(AssignmentError, match=r"to v \(0.86\)"):
             refuse_leaking_files({name: text.encode()}, ['open("a.json")'], keys)
     refuse_leaking_files({"a.json": b'{"t": 0.86}'}, ['open("a.json")'], keys)
+
+
+def test_a_remark_above_a_table():
+    with pytest.raises(AssignmentError, match="answer to sd"):
+        hand_out("a.csv", b"# should give 3.77\nx\n2.5\n4.1\n6.3\n", 'read("a.csv")')
+
+
+@pytest.mark.parametrize("name", ["fit.pkl", "quiz.json"])
+def test_a_saved_object_that_nothing_reads(name):
+    with pytest.raises(AssignmentError, match="cannot be checked"):
+        hand_out(name, b"{}")
 
 
 def test_a_questionnaire_is_no_key():

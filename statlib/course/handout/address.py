@@ -67,7 +67,7 @@ ADVICE = re.compile(
     re.I | re.M,
 )
 ABOUT_THEM = re.compile(
-    r"\bstudents (should|who|often)|\b(grader|remove)|教师|学生[常应]|批改", re.I
+    r"\bstudents (should|who|often)|\b(grader|remove|TAs?\b)|教师|助教|学生[常应]|批改", re.I
 )
 TO_DELETE = re.compile(r"\b(delete|remove) (this )?before|前删[除掉]", re.I)
 DESIGN = re.compile(  # how the data were chosen, or what a test makes of them

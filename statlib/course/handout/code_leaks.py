@@ -12,10 +12,7 @@ from statlib.course.handout.draft import IMPORTS, Draft, computes, public_nodes,
 from statlib.course.handout.reasons import Leak
 from statlib.course.handout.script import imported_module
 from statlib.course.marking.readings import numbers_in
-from statlib.course.notebook.cells import (
-    called_name,
-    source_of,
-)
+from statlib.course.notebook.cells import called_name, source_of
 from statlib.course.notebook.dataflow import names_bound, names_read
 from statlib.course.notebook.steps import Step, answering
 

@@ -47,13 +47,13 @@ LONG = 9  # digits
 FEWEST_ROWS = 6
 EXACT = 0.1  # standard errors: what rounding leaves of a zero
 MARKER = re.compile(r"BEGIN[ _](SOLUTION|HIDDEN TESTS|MARK SCHEME)", re.I)
-# Programs and documents: an answer in one can be neither run nor told from the rest.
+# Programs, documents and saved objects: an answer in one can be neither run nor told from the rest.
 NOT_DATA = re.compile(
     r"\.(r|rmd|rnw|rhistory|qmd|ipynb|do|sas|sps|spv|m|mlx|jl|stan|sql|c|cpp|java|js|pyc"
-    r"|docx?|odt|rtf|wps|pptx?|pdf|tex|html?)$",
+    r"|docx?|odt|rtf|wps|pptx?|pdf|tex|html?|pkl|pickle|joblib|rds|rdata)$",
     re.I,
 )
-NOTES = (".txt", ".md")
+NOTES = (".txt", ".md", ".json", ".yml", ".yaml", ".toml", ".xml", ".log")
 VALUE = re.compile(r'": *("[^"]*"|\[[^][]*\])')  # in JSON
 LABELLED = re.compile(r"""\b([^\W\d]\w*)["' ]*[=:,\t]+ *(-?[\d.]+)(?![\d.]|[, \t]+-?\d)""")
 
@@ -139,10 +139,11 @@ def _refuse_unreadable(path: str, data: bytes, notes_too: bool) -> None:
     if name := next(unread, None):
         raise AssignmentError(
             say(
-                f"files= hands out {name}, a program or document that cannot be checked for "
-                "answers. Take it off the list or, if you have read it and it is for students, put "
-                f'"{path}" on a line of its own in the list and end that line with # SHOW.',
-                f"files= 会把 {name} 发给学生，而这类程序或文档无法自动检查是否含有答案。"
+                f"files= hands out {name}, which your code does not read and which cannot be "
+                "checked for answers. Take it off the list or, if you have read it and it is for "
+                f'students, put "{path}" on a line of its own in the list and end that line with '
+                "# SHOW.",
+                f"files= 会把 {name} 发给学生。你的代码没有读取它，无法自动检查其中是否含有答案。"
                 f'请把它从列表中删去；如果你已确认可以发给学生，请把 "{path}" 在列表中'
                 "单独写成一行，并在行末加上 # SHOW。",
             )
@@ -204,7 +205,7 @@ def _answers_in(
         if number := (
             next((run[0] for run in runs if sum(entry.digits for entry in run) >= 10), None)
             or quoted(answer, typed, digits if named else math.inf if is_read else digits + 1)
-            or quoted(answer, [*_strays(answer, typed, rows)], 4)
+            or quoted(answer, [*_strays(answer, typed, rows)], 3)
             or quoted(answer, lone if len(lone) <= MOST_LONE else [], 3 + (len(lone) > 4))
             or quoted(column, [t for t in few if t.margin < 0.5], 2)
             or quoted(column, list(typed_in(" ".join(beside))), 2)
@@ -217,13 +218,14 @@ def _answers_in(
 def _strays(answer: list[float], typed: list[Typed], rows: list[int]) -> Iterator[Typed]:
     """The matches that are no readings. `rows` has the most digits of a number in each row.
 
-    One with so few neighbours of its precision matches by chance less than once in 3,000. A
-    maximum matches exactly, but has no more digits than the rest of its column.
+    A number with so few neighbours of its precision seldom matches by chance. A maximum matches
+    exactly, but has no more digits than the rest of its column.
     """
     for match in {t for t in typed if any(map(t.rounds, answer))}:
         alike = [t.size for t in typed if t.margin == match.margin]
         near = sum(abs(size - match.size) < 1e4 * match.margin for size in alike)
         exact = any(map(match._replace(margin=0).rounds, answer))
         as_long = sum(most >= min(match.digits, LONG) - 2 for most in rows)
-        if near <= MOST_NEAR + 1 and not (exact and as_long >= 0.75 * len(rows)):
+        lone = len(alike) == 1 or match.digits > 3 and near <= MOST_NEAR + 1
+        if lone and not (exact and as_long >= 0.75 * len(rows)):
             yield match

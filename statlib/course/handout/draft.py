@@ -5,17 +5,8 @@ import re
 from collections.abc import Iterator, Mapping
 
 from statlib.course.answers.records import Key
-from statlib.course.handout.passages import (
-    Passage,
-    meant_lines,
-    passages,
-    starter_passages,
-)
-from statlib.course.notebook.cells import (
-    Notebook,
-    called_name,
-    code_cells,
-)
+from statlib.course.handout.passages import Passage, meant_lines, passages, starter_passages
+from statlib.course.notebook.cells import Notebook, called_name, code_cells
 from statlib.course.notebook.dataflow import names_read
 from statlib.course.notebook.steps import Step, needed, steps_of
 

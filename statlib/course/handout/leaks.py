@@ -6,17 +6,11 @@ from statlib.course.answers.records import Key
 from statlib.course.handout import code_leaks, markup, quotations
 from statlib.course.handout.draft import Draft
 from statlib.course.handout.margins import Margins
-from statlib.course.handout.passages import (
-    belonging_to,
-    meant_lines,
-)
+from statlib.course.handout.passages import belonging_to, meant_lines
 from statlib.course.handout.picks import answer_key, singled_out
 from statlib.course.handout.reasons import Leak
 from statlib.course.handout.sightings import Sighting
-from statlib.course.notebook.cells import (
-    AssignmentError,
-    Notebook,
-)
+from statlib.course.notebook.cells import AssignmentError, Notebook
 from statlib.text import say
 
 MOST_LISTED = 12

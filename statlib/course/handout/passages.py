@@ -16,6 +16,7 @@ from statlib.course.notebook.cells import (
     rewrite,
     segment,
     source_of,
+    statements,
 )
 from statlib.course.notebook.markers import SHOW, STARTER, public_prose, secret_lines
 
@@ -68,13 +69,17 @@ def meant_lines(cell: Mapping[str, Any]) -> set[int]:
 
 
 def belonging_to(cell: Mapping[str, Any], line: int) -> list[str]:
-    """A line with the rest of its comment or its fold; for line 0, the cell.
+    """A line with the rest of its comment, string or fold; for line 0, the cell.
 
     A hurried teacher deletes what is quoted.
     """
     rows = source_of(cell).split("\n")
     if not line:
         return rows
+    for node in statements(source_of(cell)) if cell["cell_type"] == "code" else ():
+        match node:
+            case ast.Expr(ast.Constant()) if node.lineno <= line <= (node.end_lineno or 0):
+                return rows[node.lineno - 1 : node.end_lineno]
     above, row, below = rows[: line - 1], rows[line - 1], rows[line:]
     if cell["cell_type"] == "code" and REMARK.match(row):
         before = [*takewhile(REMARK.match, reversed(above))]

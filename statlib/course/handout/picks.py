@@ -87,7 +87,7 @@ def offered(lines: Sequence[Passage], key: Key) -> bool:
 
 def _as_item(note: Passage) -> Passage:
     """A comment such as "# b the median", as a list of options would have it."""
-    return note._replace(text=re.sub(r"^(\w) ", r"\1) ", note.text.lstrip("# ")))
+    return note._replace(text=re.sub(r"^[\"']?(\w+)[\"']? ", r"\1) ", note.text.lstrip("# ")))
 
 
 def _settles(line: str, keys: Mapping[str, Key]) -> bool:

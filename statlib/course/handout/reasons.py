@@ -32,6 +32,10 @@ REASONS = {
         "a column of these data is {0}, which the solution works out. Take that column out.",
         "这些数据中有一列正是解答里算出的 {0}，请从数据中删去该列。",
     ),
+    "column": (
+        "the column {1} of these data is {0}, which the solution works out. Take that column out.",
+        "这些数据的 {1} 列正是解答里算出的 {0}，请从数据中删去该列。",
+    ),
     "step": (
         "this gives a number that the solution works out on its way to {0}.",
         "这里写出了求 {0} 时算出的中间结果。",

@@ -7,14 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Literal, NamedTuple
 
 from statlib.course.handout.passages import Passage, passages, starter_lines, starter_passages
-from statlib.course.notebook.cells import (
-    Notebook,
-    calls,
-    keyword,
-    segment,
-    source_of,
-    statements,
-)
+from statlib.course.notebook.cells import Notebook, calls, keyword, segment, source_of, statements
 from statlib.course.notebook.dataflow import names_read
 from statlib.course.notebook.markers import secret_lines, visibility
 from statlib.course.notebook.placeholders import PLACEHOLDER
@@ -129,7 +122,7 @@ def imports_library(node: ast.stmt) -> bool:
 
 
 def calculations(body: Iterable[ast.AST]) -> Iterator[ast.stmt]:
-    """The statements that are safe to try: none that could name a file to write or delete."""
+    """The statements that are safe to try: none with a path to write or delete."""
     for node in body:
         match node:
             case ast.If() | ast.Try() | ast.ExceptHandler():
@@ -155,10 +148,10 @@ def calculations(body: Iterable[ast.AST]) -> Iterator[ast.stmt]:
 
 
 def _has_text(node: ast.AST) -> bool:
-    """Whether it has a string that could name a file: not a label, a docstring or one printed."""
+    """Whether it has a string that could be a path: not a word, a label or one that is printed."""
     match node:
         case ast.Constant(value):
-            return isinstance(value, str | bytes)
+            return isinstance(value, str | bytes) and not str(value).isidentifier()
         case ast.Expr(ast.Constant()):
             return False
         case ast.Subscript(value, ast.Constant()):

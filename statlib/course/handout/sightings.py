@@ -41,6 +41,7 @@ PARTS = (ast.Subscript, ast.Attribute)  # as of a library's result
 FEW = 4  # numbers; more are data
 MOST_IN_STATISTIC = 6  # numbers, as in the result of a test or a fit
 MOST_IN_RESULT = 50  # numbers; more are a curve, which may well pass through an answer
+FEWEST_ROWS = 10  # of a column
 FEWEST_DRAWS = 100  # of a simulation
 # What a book's tables give, and so a prompt may.
 LOOKED_UP = re.compile(r"ppf|isf|cdf|sf|sqrt|exp|log\d*|\w*quantile|\w*critical\w*")
@@ -55,20 +56,21 @@ class Sighting(NamedTuple):
     cell: int  # its index among all the cells
     line: int
     question: str
-    what: str  # "answer", "output", "file", "working", "statistic" or "step"
-    code: str = ""  # a file, and the line in it
+    what: str  # "answer", "output", "file", "working", "column", "statistic" or "step"
+    code: str = ""  # a file and the line in it, or a column
 
 
 def sightings(script: Sequence[Block], solution: Solution) -> list[Sighting]:
     """Where public code comes to the value of an answer without reading that answer."""
     cells = [block for block in script if block.role == "cell"]
     steps = steps_of([without_show(block.code) for block in cells])
+    steps = [replace(step, cell=cells[step.cell].cell) for step in steps]
     watch = _Watch(steps, solution["keys"])
     states = [watch.fork()]  # before each cell, and after the last
     with quietly(), unmarked(solution):
-        for index, block in enumerate(cells):
-            for step in (step for step in steps if step.cell == index):
-                watch.run(replace(step, cell=block.cell))
+        for block in cells:
+            for step in (step for step in steps if step.cell == block.cell):
+                watch.run(step)
             states.append(watch.fork())
         found = watch.found
         # Asides come last, so that their draws change nothing.
@@ -117,6 +119,8 @@ def _looked_at(value: Any) -> Value:
 
 class _Watch:
     def __init__(self, steps: list[Step], keys: dict[str, Key]) -> None:
+        self.steps = steps
+        self.words = {word for step in steps for word in re.findall(r"\w+", ast.unparse(step.node))}
         self.keys = {n: k for n, k in keys.items() if k["kind"] not in MANUAL and not k["se"]}
         self.simulated = {n: k for n, k in keys.items() if k["se"] and k["kind"] == "number"}
         self.needed = needed(steps)
@@ -210,9 +214,10 @@ class _Watch:
             elif field != "func":
                 setattr(made, field, self._watched(step, child, shows))
         match node:
-            case ast.Call(ast.Attribute(whole, "round")) if shown:  # its digits leave no doubt
-                made.func = ast.Attribute(self._watched(step, whole, True), "round", ast.Load())
-        computes = isinstance(node, (ast.Call, ast.BinOp, *COMPREHENSIONS))
+            case ast.Call(ast.Attribute(whole, method)):  # the digits of a rounded one are shown
+                watched = self._watched(step, whole, shown and method == "round")
+                made.func = ast.Attribute(watched, method, ast.Load())
+        computes = isinstance(node, (ast.Call, ast.BinOp, ast.Compare, *COMPREHENSIONS))
         computes |= isinstance(node, PARTS) and isinstance(node.ctx, ast.Load)
         if not isinstance(node, ast.expr) or isinstance(node, ast.Starred):
             return made
@@ -226,6 +231,8 @@ class _Watch:
         step, node, shown = self.parts[index]
         if node.lineno in step.secret:
             self._note_working(step, node, value)
+            if isinstance(node, ast.BinOp | ast.Compare):
+                self._compare_with_columns(step, node, value)
             return value
         if step.secret and isinstance(node, ast.Call) and called_name(node) != "len":
             self.results.append(numbers_in(_looked_at(value)))
@@ -271,6 +278,18 @@ class _Watch:
             sparse = (max(working) - min(working)) * 10**places > 10 * len(self.data)
             if sparse and all(saved) and (step := saved[0]):
                 self.found.append(Sighting(step.cell, step.node.lineno, name, "working"))
+
+    def _compare_with_columns(self, step: Step, node: ast.expr, value: Any) -> None:
+        """Or it may stand exactly, as a flag for outliers does, in a column that no code names."""
+        worked = numbers_in(_looked_at(value)) if getattr(value, "ndim", 0) == 1 else np.empty(0)
+        if worked.size < FEWEST_ROWS or len({*np.diff(worked)}) < 2:  # as an index runs
+            return
+        for maker in (s for s in self.steps if s.public and s.sets & step.uses(node)):
+            for name in maker.sets:
+                for label, column in _looked_at(self.namespace.get(name)).get("fields", {}).items():
+                    if label not in self.words and np.array_equal(numbers_in(column), worked):
+                        place = maker.cell, maker.node.lineno
+                        self.found.append(Sighting(*place, ast.unparse(node), "column", label))
 
     def _compare_with_own(self, step: Step, name: str, value: Any) -> None:
         """A block that begins late leaves a statistic of the data in sight, or the very answer."""
