@@ -355,15 +355,17 @@ def test_a_change_to_the_data_is_not_charged_again():
         ("m = 7", "top = x.min() / 7", 0, []),  # the solution divides by 7 too
         ("m = np.median(x)", "top = x.max() / 3.1", UNFOLLOWED, []),
         ("m = np.median(x)", "top = x.max() / m", UNFOLLOWED, ["m"]),
-        ("y = x[1:]; m = y.mean()", "top = y.min() / 7", UNFOLLOWED, ["y"]),
+        ("y = x[1:]; m = y.mean()", "top = y.min() / 7", UNFOLLOWED, []),
         ("y = x[1:]; m = y.mean()", "for i in (3, 4):\n    y = x[:i]\n    top = y.sum()", 0, []),
-        ("y = x[1:]; m = y.mean()", "for i in (3, 4):\n    top = y[:i].sum()", UNFOLLOWED, ["y"]),
+        ("y = x[1:]; m = y.mean()", "for i in (3, 4):\n    top = y[:i].sum()", UNFOLLOWED, []),
         ("", "m, top = np.sort(x)[:2]", UNFOLLOWED, []),
-        ("m = everyone.mean()", "top = everyone.max() / 7", UNFOLLOWED, ["everyone"]),
+        ("m = everyone.mean()", "top = everyone.max() / 7", UNFOLLOWED, []),
+        ("k = 7; m = x.sum() / k", "top = x.min() / k", UNFOLLOWED, []),  # `k` is right for `top`
+        ("m = -x.mean()", "top = x.max() / m", UNFOLLOWED, []),  # `m` is held, and may be right
         ("m = np.median(x)", "top = everyone.max() / 7", 0, []),
     ],
 )
-def test_only_what_the_code_uses_is_named_as_a_cause(first, second, expected, named):
+def test_only_a_wrong_answer_that_the_code_uses_is_named_as_a_cause(first, second, expected, named):
     data = DATA + "\neveryone = np.r_[x, 40]"
     solution = hidden("m = x.mean(); top = x.max() / 7") + 'hw.question("m")\nhw.question("top")'
     top = graded([data, solution], [data, first, second])["top"]
@@ -384,11 +386,81 @@ def test_a_column_earns_its_share_though_the_data_hold_its_numbers():
     assert graded(teacher, [data, table.format([3.5, 4.5])])["t"].points == 1
 
 
-def test_a_suspected_link_to_a_slip_is_not_stated_as_a_fact():
-    teacher = [*SD, hidden("m = x.mean()") + 'hw.question("m")']
-    mark = graded(teacher, [DATA, "x = x[1:]", "sd = x.std(ddof=1)", "m = x.mean()"])["m"]
-    assert outcome(mark) == UNFOLLOWED
-    assert "may lie in `x`" in mark.message
+@pytest.mark.parametrize(
+    ("first", "row", "expected"),
+    [
+        ("x = x[1:]; m = x.mean()", "[2 * m, x.var()]", UNFOLLOWED),
+        ("x = x[1:]; m = x.mean()", "[2 * m, 1.01 * 568 / 30]", ("near-miss", 0.5)),
+        ("m = np.median(x)", "[2 * m, x.std()]", 0.5),
+    ],
+)
+def test_a_slip_that_explains_one_part_may_reach_the_rest(first, row, expected):
+    solution = hidden("m = x.mean(); row = [2 * m, x.var()]")
+    teacher = [DATA, solution + 'hw.question("m")\nhw.question("row")']
+    assert outcome(graded(teacher, [DATA, first, f"row = {row}"])["row"]) == expected
+
+
+def test_a_named_slip_is_not_stated_where_an_earlier_one_may_be_the_cause():
+    solution = hidden("m = x.mean(); t = {'twice': 2 * m, 'size': len(x) / 7}")
+    teacher = [DATA, solution + 'hw.question("m")\nhw.question("t")']
+    work = ["x = x[1:]; m = x.mean()", "t = {'twice': 2 * m, 'size': len(x) / 7}"]
+    mark = graded(teacher, [DATA, *work])["t"]
+    assert outcome(mark) == UNFOLLOWED and "divisor" not in mark.message
+
+
+@pytest.mark.parametrize(("count", "cause"), [("40", "value"), ("44", "value"), ("90", "factor")])
+def test_a_miscount_is_not_put_down_to_a_divisor(count, cause):
+    assert judged("45", count).mistake == cause
+
+
+PER_RUN = ("per-run", None)
+
+
+@pytest.mark.parametrize(
+    ("target", "se", "work", "expected"),
+    [
+        (0.95, 0.0034, "p = np.sum(rng.random(4000) < 0.95)", PER_RUN),
+        (0.95, 0.0034, "p = np.sum(rng.random(n) < 0.95)", PER_RUN),
+        (0.95, 0.0034, "p = np.sum(rng.random(4 * 10**3) < 0.95)", PER_RUN),
+        (0.95, 0.0034, "p = 0\nfor _ in range(4000):\n    p += rng.random() < 0.95", PER_RUN),
+        (0.95, 0.0034, "p = np.sum(rng.random(4000) < 0.5)", 0),
+        (0.95, 0.0034, "p = 2 * np.mean(rng.random(4000) < 0.95)", 0),
+        (0.95, 0.0034, "p = 3800", 0),
+        (0.99, 0.0034, "hits = np.sum(rng.random(4000) < 0.5); p = hits", 0),
+        (0.99, 0.0034, "p = np.sum(rng.random(4000) < 1)", PER_RUN),
+        (3800, 14, "p = np.mean(rng.random(4000) < 0.95)", PER_RUN),
+        (0, 0.016, "p = np.mean(rng.random(4000))", 0),
+    ],
+)
+def test_a_total_over_the_runs_is_held(target, se, work, expected):
+    teacher = [DRAWS + hidden(f"p = {target}") + f'hw.question("p", target={target}, se={se})']
+    mark = graded(teacher, [asking("p", DRAWS, work)])["p"]
+    assert outcome(mark) == expected and ("by 4000" in mark.message) == (expected == PER_RUN)
+
+
+@pytest.mark.parametrize(
+    ("asked", "other", "expected"),
+    [
+        ("", "k = 4.79123", 0),
+        ("", "k = 4.79123; print(k)", 0),
+        ("", "k = 4.76712", ("other-name", 1)),
+        ("", "k = x.std(ddof=1)", ("other-name", 1)),
+        (", target=4.77, se=0.1", "k = 4.79123", 0),
+    ],
+)
+def test_other_work_that_is_near_a_blank_answer_is_no_attempt(asked, other, expected):
+    teacher = [DATA, hidden("top = x.max()") + 'hw.question("top")']
+    teacher.append(hidden("sd = x.std(ddof=1)") + f'hw.question("sd"{asked})')
+    work = [DATA, asking("top", other, "top = x.max() + 0 * k"), asking("sd", "sd = ...")]
+    assert outcome(graded(teacher, work)["sd"]) == expected
+
+
+@pytest.mark.parametrize("form", ["pd.Series({})", "{}"])
+def test_labels_that_the_solution_lacks_are_shown_to_the_teacher(form):
+    answer, before = form.format("{'c': 3.5, 'b': 0.25, 'a': 1.5}"), "import pandas as pd"
+    mark = judged("np.array([3.5, 1.5, 0.25])", answer, before=before)
+    assert (outcome(mark), mark.seen) == (("order", None), "Another order, labelled `c`, `b`, `a`")
+    assert judged("pd.Series({'c': 3.5, 'a': 1.5, 'b': 0.25})", answer, before=before).points == 1
 
 
 def test_a_slip_that_only_the_student_builds_on_is_held():

@@ -146,6 +146,11 @@ def _as_numbers(expected: Value, given: Value, rules: Rules) -> Fault | None:
     is_array = given["type"] in NUMERIC or given.get("as") == "frame" and want.size > 1
     if fault and fault.name == "shape" and ("result" in given or not is_array):
         return not_an_array(want.shape, given)  # `got` has a shape of our own making
+    if fault and fault.name == "order" and (labels := _labels(given)) and not _labels(expected):
+        # The student's labels may make any order right, but the solution has none to match them.
+        listed = ", ".join(f"`{str(label)[:40]}`" for label in labels[:SHORT])
+        seen = say(f"Another order, labelled {listed}", f"顺序不同，标签依次为 {listed}")
+        return fault._replace(share=None, seen=seen)
     if fault and not fault.seen and (unit := unit_in(given)):
         seen = say(
             f"It is not the expected number, unless “{unit}” is another unit",
@@ -156,6 +161,10 @@ def _as_numbers(expected: Value, given: Value, rules: Rules) -> Fault | None:
     if fault and (in_percent := as_numbers(given, percent=1)) is not None:
         return fault if (in_percent == got).all() or compare_numbers(target, in_percent) else None
     return fault
+
+
+def _labels(value: Value) -> list[int | str]:
+    return [*value.get("labels", ()), *value.get("fields", ())]
 
 
 def _noise_of(value: Value) -> Value:

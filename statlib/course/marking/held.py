@@ -68,6 +68,9 @@ def title(cause: str | None) -> str:
             "受前面答案的排列顺序或多余项影响",
         ),
         "few-runs": say("A simulation that narrowly misses", "模拟结果略微超出容许范围"),
+        "per-run": say(
+            "A simulation's total for its mean, or the reverse", "模拟的总数与平均值混用"
+        ),
         "borrowed": say("Follows from a classmate's value", "由另一名同学的数值推出"),
         "not-carried": say("May be built on an earlier slip", "可能受前面的错误影响，无法自动续算"),
         "own-seed": say("Depends on the order of random draws", "结果取决于抽样顺序"),

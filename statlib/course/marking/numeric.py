@@ -182,7 +182,7 @@ def _factor(target: Target, given: np.ndarray) -> str | None:
     if not target.agrees(given / ratio).all():
         return None
     low, high = sorted(np.abs([given.flat[at], target.values.flat[at]]))
-    if given.size == 1 and low % 1 == high % 1 == 0 and (low < 10 or high - low == 1):
+    if given.size == 1 and low % 1 == high % 1 == 0 and (low < 10 or high % low):
         return None  # a miscount has such a ratio by chance
     # Any two numbers have a ratio, so name only those that slips produce, such as n/(n - 1).
     for power, pattern in ((1, "{}"), (2, "√({})")):

@@ -1,5 +1,6 @@
 """A right value that is not in the asked variable: in another, in an output, or in Markdown."""
 
+import ast
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
@@ -20,6 +21,7 @@ MISPLACED = ("other-name", "printed", "in-markdown")
 UNLIKELY = 0.01  # a match that chance would give less often than this counts wherever it is
 FEW = 10  # among so few numbers in the question's own exercise, any match counts
 CLOSE = 0.05  # a value further off than this share is not worth marking
+FEWEST_RUNS = 100  # a smaller number in a simulation is more likely a sample size or a constant
 
 
 class Found(NamedTuple):
@@ -37,6 +39,26 @@ def chance(numbers: np.ndarray, among: int = 1) -> float:
     distinct = np.unique(np.abs(numbers[np.isfinite(numbers)]))[-20:]
     digits = [len(f"{x:.11e}".partition("e")[0].replace(".", "").strip("0")) for x in distinct]
     return float(np.prod([min(1, among / 10**count) for count in digits]))
+
+
+def _is_telling(key: Key, near: np.ndarray, among: int) -> bool:
+    """Whether chance would seldom give this match. Of a near miss, only digits that agree count."""
+    if chance(near, among) >= UNLIKELY:
+        return False
+    if mark(key, _refilled(key["expected"], iter(near))).mistake not in ("near-miss", "few-runs"):
+        return True
+    agreed = map(_digits_shared, near, numbers_in(key["expected"]))
+    return chance(np.fromiter(agreed, float), among) < UNLIKELY
+
+
+def _digits_shared(a: float, b: float) -> float:
+    """The longest rounding that two numbers have in common, or 0.
+
+    >>> _digits_shared(2.0129, 2.0026), _digits_shared(4.7661, 4.7672)
+    (2.0, 4.77)
+    """
+    shared = (f"{a:.{d}g}" for d in range(12, 0, -1) if f"{a:.{d}g}" == f"{b:.{d}g}")
+    return float(next(shared, 0))
 
 
 def search(
@@ -77,6 +99,55 @@ def right_elsewhere(key: Key, work: Work, pages: Sequence[Page]) -> str:
     return ""
 
 
+@np.errstate(all="ignore")
+def right_per_run(key: Key, answer: Answer, work: Work, pages: Sequence[Page]) -> str:
+    """What shows that a simulation gives a total where a mean is asked for, or the reverse."""
+    if key["se"] is None:
+        return ""
+    numbers = numbers_in(answer)
+
+    def scaled(factor: float) -> Mark:
+        return mark(key, _refilled(answer, iter(numbers * factor)))
+
+    # Where the margin includes 0, any number would be right once divided; a count is still whole.
+    zero = scaled(0)
+    divisible = zero.status != "right" and zero.mistake != "wide-margin" or not (numbers % 1).any()
+    for runs in _run_counts(key["name"], numbers, work, pages):
+        if divisible and scaled(1 / runs).status == "right":
+            return say(f"This would be right if divided by {runs}", f"结果除以 {runs} 后才正确")
+        if scaled(runs).status == "right":
+            return say(f"This would be right if multiplied by {runs}", f"结果乘以 {runs} 后才正确")
+    return ""
+
+
+def _run_counts(name: str, result: np.ndarray, work: Work, pages: Sequence[Page]) -> list[int]:
+    """The large whole numbers that this answer's code has, typed or in a variable.
+
+    Typed ones come first, since a loop's last index is a variable too.
+    """
+    lines = work.behind(name)
+    numbers = [_typed(part) for line in lines for part in ast.walk(line.node)]
+    used = work.uses(name) - {name}
+    for line in lines:
+        for variable, value in pages[line.cell].get("variables", []):
+            if variable in line.sets & used and value["type"] == "number":
+                # A copy of the result would divide it to 1, which may pass for a share.
+                numbers += [x for x in numbers_in(value) if x not in result]
+    return [*dict.fromkeys(int(x) for x in numbers if FEWEST_RUNS <= x < 1e12 and x % 1 == 0)]
+
+
+def _typed(node: ast.AST) -> float:
+    """The value of a number such as `2 * 10**4`, and NaN for any other code."""
+    match node:
+        case ast.Constant(int(number) | float(number)) if number < 1e12:
+            return float(number)
+        case ast.BinOp(left, ast.Mult(), right):
+            return _typed(left) * _typed(right)
+        case ast.BinOp(left, ast.Pow(), right):
+            return float(np.power(_typed(left), _typed(right)))
+    return np.nan
+
+
 def _is_numeric(key: Key) -> bool:
     expected = key["expected"]
     numeric = expected["type"] in ("number", "array", "table", "list") and numbers_in(expected).size
@@ -111,8 +182,12 @@ def _candidates(
             numbers = numbers_in(value)
             if (near := _nearest(wanted, numbers, key) if numeric else numbers) is None:
                 continue
-            odds = chance(near, max(1, numbers.size // max(1, near.size)))
-            telling = (numeric or value["type"] == "function") and odds < UNLIKELY
+            if not numeric:
+                telling = value["type"] == "function" and chance(numbers) < UNLIKELY
+            elif key["se"] is not None and variable in serving:
+                telling = False  # a simulation's margin takes in other work by chance
+            else:
+                telling = _is_telling(key, near, max(1, numbers.size // near.size))
             alike = folded(variable) == folded(name)
             if telling or alike or index in here and variable not in serving:
                 yield Found("printed" if displayed else "other-name", variable, value)
@@ -141,7 +216,7 @@ def _in_text(key: Key, cause: str, text: str, here: bool) -> Iterator[Found]:
     wanted = numbers_in(key["expected"])
     if (near := _nearest(wanted, np.array(numbers), key)) is None:
         return
-    sharp = key["se"] is None and chance(near, len(typed)) < UNLIKELY
+    sharp = key["se"] is None and _is_telling(key, near, len(typed))
     if sharp or here and len(typed) <= FEW * wanted.size:
         value = _refilled(key["expected"], iter(near))
         yield Found(cause, describe(value, 80), value)

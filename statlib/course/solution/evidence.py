@@ -16,7 +16,7 @@ from statlib.course.notebook.cells import asked_in, statements
 from statlib.course.notebook.dataflow import is_blank, names_bound
 from statlib.course.notebook.forbidden import folded
 from statlib.course.notebook.work import Line, Work
-from statlib.course.solution.elsewhere import right_elsewhere
+from statlib.course.solution.elsewhere import right_elsewhere, right_per_run
 from statlib.course.solution.follow_through import is_placeholder, unfollowed
 from statlib.text import say
 
@@ -40,6 +40,12 @@ def upheld(
             f"{seen}，但在本题处 `{name}` 是另一个值。",
         )
         return held("replaced", key["points"], message, seen=seen)
+    if not foreseen and (seen := right_per_run(key, answer, work, pages)):
+        asks = say(
+            ". Is a total over the runs asked for, or a share or mean?",
+            "。题目要的是各次模拟的总数，还是比例或平均值？",
+        )
+        return held("per-run", key["points"], seen + asks, seen=seen)
     # The student may have gone on from an earlier result that we could not read.
     unread = [
         earlier
@@ -49,7 +55,7 @@ def upheld(
     ]
     if not unread or is_placeholder(key, answer, work):
         return given
-    return unfollowed(given, unread, [n for n in unread if work.builds_on(name, n)])
+    return unfollowed(given, unread)
 
 
 def _is_unread(given: Mark) -> bool:

@@ -8,7 +8,7 @@ from typing import Literal
 import numpy as np
 
 from statlib.course.answers.records import Answer, Asked, Key, Mark, Solution
-from statlib.course.marking.faults import differs
+from statlib.course.marking.faults import INCOMPARABLE, differs
 from statlib.course.marking.held import held
 from statlib.course.marking.mark import mark
 from statlib.course.marking.readings import numbers_in
@@ -86,17 +86,20 @@ def carried(
                 if given and given.status == "right":
                     return given
                 best = best or given
-        if slips and not (best or whole) and (work.is_typed(name) or theirs[name] & {*slips}):
-            return unfollowed(marks[name], slips, [n for n in slips if n in theirs[name]])
-        if best:
+        # A rerun may explain one part of an answer, and miss how a slip reaches the rest.
+        earlier = [] if whole or not (work.is_typed(name) or theirs[name] & {*slips}) else [*slips]
+        earlier = earlier or [n for n in keys if reaches(n, name)][:1]
+        if not earlier:
             return best
-        for slip in (n for n in keys if standing[n] in ("slip", "bare")):
-            through = _routes(name, slip, keys, marks, work)
-            if slip in theirs[name] - ours[name]:
-                through = through or {slip}
-            if through or _retyped(name, slip, keys, answers, work):
-                return unfollowed(marks[name], [slip], sorted(through & work.uses(name) - {name}))
-        return None
+        causes = [n for n in earlier if n in theirs[name] and _is_shown_wrong(marks[n])]
+        return unfollowed(best or marks[name], earlier, causes)
+
+    def reaches(slip: str, name: str) -> bool:
+        return standing[slip] in ("slip", "bare") and bool(
+            slip in theirs[name] - ours[name]
+            or _routes(name, slip, keys, marks, work)
+            or _retyped(name, slip, keys, answers, work)
+        )
 
     new = {}
     for name in later:
@@ -110,6 +113,10 @@ def carried(
 def is_slip(status: str, mistake: str | None) -> bool:
     """Whether a mark is for an answer that falls short, yet that later work could use."""
     return status != "right" and mistake is not None and mistake not in UNUSABLE
+
+
+def _is_shown_wrong(given: Mark) -> bool:
+    return given.status in ("wrong", "partial") and given.mistake not in ("blank", *INCOMPARABLE)
 
 
 def is_placeholder(key: Key, answer: Answer, work: Work) -> bool:
@@ -283,15 +290,16 @@ def _judged(
     return Mark(second.points, second.out_of, "right", message, "follow-through", seen=seen)
 
 
-def unfollowed(first: Mark, earlier: Collection[str], through: Collection[str]) -> Mark:
+def unfollowed(first: Mark, earlier: Collection[str], causes: Collection[str] = ()) -> Mark:
     """Held, since `earlier` answers may be to blame.
 
-    The student is pointed only to the variables `through` which their own code would be affected.
+    The student is pointed only to `causes`: answers that are shown wrong, and that their code uses.
+    Working that is shared with a wrong answer may well be right.
     """
     if first.status == "pending":
         return first
-    message, names, used = differs().message, _listed(earlier), _listed(through)
-    if through:
+    message, names, used = differs().message, _listed(earlier), _listed(causes)
+    if causes:
         message += say(
             f" The cause may lie in {used}, which this answer uses, or in a step before that.",
             f"本题用到了 {used}，原因可能出在那里或更早的步骤里，请先检查。",
