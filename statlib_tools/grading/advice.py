@@ -151,7 +151,10 @@ def left_out(margins: Margins) -> list[str]:
 def comments(source: Source, margins: Margins) -> list[str]:
     """Those that the copies have, but for any marked SHOW. Only the teacher can judge them."""
     starters = [p for p in starter_passages(source.notebook) if p.kind == "comment" and p.text]
-    lines = [*map(_quoted, sorted({*margins.comments, *starters} - margins.left_out))]
+    gone = {line[:2] for line in margins.left_out}
+    kept = sorted(line for line in [*margins.comments, *starters] if line[:2] not in gone)
+    rows = [margins.sources[p.cell].split("\n")[p.line - 1].strip() for p in kept]  # with the code
+    lines = [_quoted(line._replace(text=row)) for line, row in zip(kept, rows, strict=True)]
     advice = say(
         "Students will read these comments. See that none of them gives an answer away:",
         "学生会看到以下注释，请确认其中没有透露答案：",

@@ -58,6 +58,7 @@ def test_other_comments_stay(comment):
 
 def test_a_comment_beside_a_choice_stays_only_if_it_lists_the_options():
     assert "second" not in release("# the second one\n" + PICK)
+    assert "示例" in release('# 示例："a"\n' + PICK)
     options = "# a the mean\n# b the median{}\n# c the mode\n"
     assert options.format("") in release(options.format("") + PICK)
     with pytest.raises(AssignmentError, match="line 2: this points to the answer"):
@@ -68,10 +69,11 @@ def test_a_comment_beside_a_choice_stays_only_if_it_lists_the_options():
     "metadata",
     [{"cellView": "form"}, {"tags": ["hide-input"]}, {"jupyter": {"source_hidden": True}}],
 )
-def test_a_folded_cell_is_released_only_if_it_prepares_something(metadata):
+def test_a_folded_cell_is_released_only_if_it_prepares_data_or_leaves_them_alone(metadata):
     with pytest.raises(AssignmentError, match=r"(?s)Cell 4: its metadata.*print\(y\)"):
         release("y = x + 1\nprint(y)", **metadata)
     release("y = x + 1  # SHOW\nprint(y)", **metadata)
+    release("np.set_printoptions(threshold=1000)", **metadata)
     source = notebook(DATA, SD)
     source.cells[1].metadata.update(metadata)
     check(source, {})
@@ -126,6 +128,28 @@ def test_notes_need_the_teachers_word_when_an_answer_is_in_words():
     hand_out("x.txt", b"x\n2\n4\n")
     with pytest.raises(AssignmentError, match="cannot be checked"):
         hand_out("notes.txt", b"The second is the one to go for.")
+
+
+def test_a_function_that_nothing_calls_is_tried_on_the_data():
+    helper = "def spread(v, lost=1):\n    return np.sqrt(np.var(v) * 5 / (5 - lost))"
+    with pytest.raises(AssignmentError, match="spread gives sd in one call"):
+        release(helper)
+    release("md:You may use spread.", helper)
+    assert "sigmoid" in release("def sigmoid(z):\n    return 1 / (1 + np.exp(-z))")
+    with pytest.raises(AssignmentError, match="line 2: this computes the answer sd"):
+        release('def look(a):\n    return "yes" if abs(a - np.cov(x) ** 0.5) < 0.1 else "no"')
+
+
+def test_a_forgotten_pick_is_left_out():
+    assert "mine" not in release('mine = "b"', PICK)
+    assert "mine" in release('mine = "a"', PICK)
+
+
+def test_a_saved_table_of_counts():
+    keys = solve(notebook(DATA, asking("v = np.outer([3, 7], x[:3])")))["keys"]
+    with pytest.raises(AssignmentError, match="answer to v"):
+        refuse_leaking_files({"out.csv": b"g,u,w\na,6,14\nb,12,28\nc,18,42"}, [], keys)
+    refuse_leaking_files({"out.csv": b"g,u,w\na,6,14\nb,12,28\nc,18,41"}, [], keys)
 
 
 def test_a_call_in_another_language_is_left_out_beside_a_block():

@@ -110,7 +110,7 @@ def test_the_comments_that_students_get_are_listed(tmp_path):
     source = notebook(START.format(""), given, solved("y", "y = x / 7", more=", hints=[f'{x}']"))
     said = statlib("release", save(tmp_path / "hw.ipynb", source), "--out", tmp_path / "o")
     left_out, kept = said.split("Students will read these comments")
-    assert "# old" in left_out and "line 1: # in metres" in kept
+    assert "# old" in left_out and "line 1: x = 3  # in metres" in kept
     assert "# old" not in kept and "Please" not in said
     assert "y: a hint that is computed" in kept
 

@@ -84,7 +84,12 @@ def refuse_leaking_files(
         )
         held = next(filter(None, found), [])
         for column in _fitted_columns(columns, rest):
-            held.append(say(f"fitted values or residuals ({column})", f"拟合值或残差（{column}）"))
+            held.append(
+                say(
+                    f"means, fitted values or residuals ({column})",
+                    f"均值、拟合值或残差（{column}）",
+                )
+            )
         for idle in idle_parts(data, rest):
             held.append(say(f"the unused {idle}", f"没有用到的 {idle}"))
         if held:
@@ -207,12 +212,24 @@ def _answers_in(
             or quoted(answer, typed, digits if named else math.inf if is_read else digits + 1)
             or quoted(answer, [*_strays(answer, typed, rows)], 3)
             or quoted(answer, lone if len(lone) <= MOST_LONE else [], 3 + (len(lone) > 4))
+            or (None if is_read else _all_among(column, typed))
             or quoted(column, [t for t in few if t.margin < 0.5], 2)
             or quoted(column, list(typed_in(" ".join(beside))), 2)
         ):
             yield name, number.text
         elif wrong and values & (right | wrong) == right:
             yield name, ", ".join(sorted(right))
+
+
+def _all_among(answer: list[float], typed: list[Typed]) -> Typed | None:
+    """A small table that was saved has all its entries, in some order, and little else."""
+    if len({*answer}) < 4 or len(typed) > 1.5 * len(answer):
+        return None
+    found = [
+        next((t for t in typed if t.rounds(n) and t.digits > 1 or t.size == n), None)
+        for n in answer
+    ]
+    return found[0] if all(found) else None
 
 
 def _strays(answer: list[float], typed: list[Typed], rows: list[int]) -> Iterator[Typed]:

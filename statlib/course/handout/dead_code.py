@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from statlib.course.handout.draft import Draft
 from statlib.course.handout.passages import Passage, meant_lines
+from statlib.course.handout.picks import sides
 from statlib.course.handout.script import code_in
 from statlib.course.notebook.cells import nodes, source_of, statements
 from statlib.course.notebook.dataflow import names_bound, names_read
@@ -44,10 +45,11 @@ def switched_off(draft: Draft, comments: Sequence[Passage]) -> Iterator[Passage]
 
 
 def _is_note(draft: Draft, name: str, value: ast.expr) -> bool:
-    """Whether it holds sentences that no code reads and that students are not told of."""
+    """Whether it is forgotten, and holds a sentence or the right option of a choice."""
     texts = [str(node.value) for node in ast.walk(value) if isinstance(node, ast.Constant)]
-    used = name in draft.given or any(name in names_read(step.node) for step in draft.steps)
-    return not (used or names_read(value)) and any(map(SENTENCE.search, texts))
+    picks = [right for right, wrong in map(sides, draft.keys.values()) if wrong]
+    tells = any(map(SENTENCE.search, texts)) or {*map(str.lower, texts)} in picks
+    return tells and not names_read(value) and draft.is_forgotten(name)
 
 
 def _on_data(draft: Draft, source: str, lines: Mapping[int, str]) -> set[int]:

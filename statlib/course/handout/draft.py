@@ -42,6 +42,13 @@ class Draft:
             given |= {name for name in read - step.sets if step.behind.get(name, set()) & step.sets}
         return given
 
+    def is_forgotten(self, name: str) -> bool:
+        """Whether no code reads it, and nothing that students get speaks of it."""
+        lines = [*(p for p in self.lines if p.kind != "code"), *starter_passages(self.notebook)]
+        told = re.search(rf"(?<!\w){name}(?!\w)", " ".join(line.text for line in lines), re.A)
+        read = any(name in names_read(step.node) for step in self.steps)
+        return not (told or read or name in self.given)
+
     def apart(self, name: str, line: Passage) -> int:
         """How many other cells of questions lie between this question and the line, or hold it."""
         own = self.asked.get(name, 0)

@@ -4,6 +4,7 @@ import io
 import re
 import zipfile
 from contextlib import suppress
+from html import unescape
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
@@ -58,7 +59,7 @@ def idle_parts(data: bytes, code: str) -> list[str]:
         arrays = [member[:-4] for member in members if member.endswith(".npy")]
         idle = [name for name in arrays if not re.search(rf"""["']{re.escape(name)}["']""", code)]
         sheets = b"".join(archive.open(m).read(MOST_BYTES) for m in members if "sheets/" in m)
-        formulas = [f"={found.decode()}" for found in UNWORKED.findall(sheets)[:1]]
+        formulas = [f"={unescape(found.decode())}" for found in UNWORKED.findall(sheets)[:5]]
         return formulas + (idle if idle != arrays else [])  # code that names none may use all
     return []
 

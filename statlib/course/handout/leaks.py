@@ -69,7 +69,8 @@ def _search(draft: Draft, seen: Sequence[Sighting]) -> Iterator[Leak]:
     yield from quotations.quoted_numbers(draft)  # a number in a comment also runs as code
     yield from quotations.quoted_runs(draft)
     for cell, line, name, what, code in seen:
-        if what != "statistic" or name not in draft.given:
+        told = what == "statistic" and name in draft.given
+        if not (told or what == "solver" and not draft.is_forgotten(code)):
             yield Leak(cell, line, what, name, code)
     for passage, name in singled_out(draft.lines, draft.keys, draft.asked):
         yield Leak(passage.cell, passage.line, "pick", name)

@@ -84,14 +84,21 @@ def marked_up(draft: Draft) -> Iterator[Leak]:
             yield Leak(line.cell, line.line, "picture")
     for index in sorted({line.cell for line in draft.lines}):
         cell = draft.cells[index]
-        sets = {name for s in draft.steps if draft.places[s.cell] == index for name in s.sets}
-        elsewhere = [s.node for s in draft.steps if draft.places[s.cell] != index]
-        prepares = any(sets & names_read(node) for node in elsewhere)
-        label = hidden_by(cell) or ("" if prepares else folded_by(cell))
+        label = hidden_by(cell) or ("" if _may_be_folded(draft, index) else folded_by(cell))
         if label and not secret_lines(source_of(cell)):
             yield Leak(index, 0, "metadata", label)
         elif cell["cell_type"] == "raw":
             yield Leak(index, 0, "raw")
+
+
+def _may_be_folded(draft: Draft, index: int) -> bool:
+    """Whether it is code that other cells build on, or that leaves the data alone."""
+    own = [step for step in draft.steps if draft.places[step.cell] == index]
+    others = [step for step in draft.steps if draft.places[step.cell] != index]
+    sets = {name for step in own for name in step.sets}
+    data = {name for step in draft.steps for name in step.sets} - draft.imported
+    prepares = any(sets & names_read(step.node) for step in others)
+    return bool(own) and (prepares or not any(data & names_read(step.node) for step in own))
 
 
 def sketches(draft: Draft) -> Iterator[Leak]:

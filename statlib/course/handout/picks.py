@@ -20,7 +20,8 @@ DECORATION = re.compile(
 )
 # A label that names a part, stands in an example or follows a condition picks nothing.
 NO_PICK = re.compile(
-    r"\b(parts?|e\.g|example|like|such as|if|when|whether|means)\b|[如若]|当.*时|是否|表示", re.I
+    r"\b(parts?|e\.g|example|like|such as|if|when|whether|means)\b|[如若]|示例|当.*时|是否|表示",
+    re.I,
 )
 BARE_VERDICT = r"(?:(?i:true|false)|[TF√✓✔×✗对错]|正确|错误)"
 VERDICT = rf"[(（\[【]\s*{BARE_VERDICT}\s*[)）\]】]"
@@ -79,10 +80,11 @@ def sides(key: Key) -> tuple[set[str], set[str]]:
 
 
 def offered(lines: Sequence[Passage], key: Key) -> bool:
-    """Whether the lines name every option."""
-    labels = set[str]().union(*sides(key))
+    """Whether the lines name every option, or show by a wrong one how to write the answer."""
+    right, wrong = sides(key)
     text = " , ".join(_as_item(line).text for line in lines)
-    return len(labels) > 1 and _named(text, labels) == labels
+    named = _named(text, right | wrong)
+    return bool(named & wrong and (named == right | wrong or NO_PICK.search(text)))
 
 
 def _as_item(note: Passage) -> Passage:

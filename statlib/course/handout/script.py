@@ -130,7 +130,8 @@ def calculations(body: Iterable[ast.AST]) -> Iterator[ast.stmt]:
             case ast.FunctionDef(args=ast.arguments(args=parameters)):
                 yield from [node] if not _has_text(node) else []
                 own = {parameter.arg for parameter in parameters}
-                yield from (n for n in calculations(node.body) if not names_read(n) & own)
+                for inner in node.body:
+                    yield from calculations(_free_of(own, inner))
             case ast.Expr(ast.Call(ast.Attribute(ast.Name()), args, keywords)) if args or keywords:
                 # There are no axes to draw on, but what would be drawn can be worked out.
                 given = [*args, *(argument.value for argument in keywords)]
@@ -145,6 +146,18 @@ def calculations(body: Iterable[ast.AST]) -> Iterator[ast.stmt]:
                     yield node
             case ast.stmt() if imports_library(node):
                 yield node
+
+
+def _free_of(parameters: set[str], node: ast.AST) -> Iterator[ast.stmt]:
+    """A statement, or else the largest parts of it, that can be worked out with no arguments."""
+    free = not names_read(node) & parameters
+    if free and isinstance(node, ast.stmt):
+        yield node
+    elif free and isinstance(node, ast.Call | ast.BinOp | ast.Attribute):
+        yield ast.copy_location(ast.Assign([ast.Name("_", ast.Store())], node), node)
+    else:
+        for child in ast.iter_child_nodes(node):
+            yield from _free_of(parameters, child)
 
 
 def _has_text(node: ast.AST) -> bool:

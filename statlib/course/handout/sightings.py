@@ -8,6 +8,7 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
+from itertools import islice, permutations
 from os import PathLike
 from types import FrameType
 from typing import Any, NamedTuple
@@ -42,6 +43,7 @@ FEW = 4  # numbers; more are data
 MOST_IN_STATISTIC = 6  # numbers, as in the result of a test or a fit
 MOST_IN_RESULT = 50  # numbers; more are a curve, which may well pass through an answer
 FEWEST_ROWS = 10  # of a column
+MOST_CALLS = 12  # of a helper, each on other data
 FEWEST_DRAWS = 100  # of a simulation
 # What a book's tables give, and so a prompt may.
 LOOKED_UP = re.compile(r"ppf|isf|cdf|sf|sqrt|exp|log\d*|\w*quantile|\w*critical\w*")
@@ -56,8 +58,8 @@ class Sighting(NamedTuple):
     cell: int  # its index among all the cells
     line: int
     question: str
-    what: str  # "answer", "output", "file", "working", "column", "statistic" or "step"
-    code: str = ""  # a file and the line in it, or a column
+    what: str  # one of `reasons.REASONS`
+    code: str = ""  # a file and the line in it, a column or a function
 
 
 def sightings(script: Sequence[Block], solution: Solution) -> list[Sighting]:
@@ -160,6 +162,8 @@ class _Watch:
                 continue
             with _briefly():
                 self.run(Step(aside.cell, node, True, set(), names_bound(node), [], self.behind))
+            if aside.role == "aside" and isinstance(node, ast.FunctionDef):
+                self._call_on_data(aside.cell, node)
         found = [seen for seen in self.found if seen.what != "statistic"]  # they are in a text
         if aside.role != "module":
             return found
@@ -167,6 +171,22 @@ class _Watch:
         return [
             Sighting(aside.cell, aside.line, seen.question, "file", rows[seen.line - 1])
             for seen in found
+        ]
+
+    def _call_on_data(self, cell: int, helper: ast.FunctionDef) -> None:
+        """A function that nothing calls may be the solution of an earlier year."""
+        data = [
+            n
+            for n in sorted(self.inputs - self.hidden)
+            if getattr(self.namespace.get(n), "ndim", 0)
+        ]
+        count, before = len(helper.args.args) - len(helper.args.defaults), len(self.found)
+        with _briefly():
+            for arguments in islice(permutations(data, count), MOST_CALLS if count else 0):
+                call = "\n" * (helper.lineno - 1) + f"_ = {helper.name}({', '.join(arguments)})"
+                self.run(Step(cell, statements(call)[0], True, set(), set(), [], self.behind))
+        self.found[before:] = [
+            s._replace(what="solver", code=helper.name) for s in self.found[before:]
         ]
 
     def working_in(self, text: Block, cell: int) -> Iterator[Sighting]:
