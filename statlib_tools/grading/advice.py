@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from statlib.course.answers.records import MANUAL, Key, Solution
 from statlib.course.handout.margins import Margins
 from statlib.course.handout.markup import ANY_PICTURE
-from statlib.course.handout.passages import Passage, passages, starter_passages
+from statlib.course.handout.passages import Passage, docstrings, passages, starter_passages
 from statlib.course.handout.starter import typed_hints
 from statlib.course.marking.tolerance import as_written
 from statlib.course.notebook.cells import calls, question_calls
@@ -152,7 +152,8 @@ def comments(source: Source, margins: Margins) -> list[str]:
     """Those that the copies have, but for any marked SHOW. Only the teacher can judge them."""
     starters = [p for p in starter_passages(source.notebook) if p.kind == "comment" and p.text]
     gone = {line[:2] for line in margins.left_out}
-    kept = sorted(line for line in [*margins.comments, *starters] if line[:2] not in gone)
+    texts = [*margins.comments, *starters, *docstrings(source.notebook)]
+    kept = sorted({line[:2]: line for line in texts if line[:2] not in gone}.values())
     rows = [margins.sources[p.cell].split("\n")[p.line - 1].strip() for p in kept]  # with the code
     lines = [_quoted(line._replace(text=row)) for line, row in zip(kept, rows, strict=True)]
     advice = say(

@@ -1028,6 +1028,7 @@ def test_a_column_that_least_squares_made(column, rows):
     table = np.column_stack([u, v, y, extra[column]])
     np.savetxt(file, table, "%.2f", ";", header="u;v;y;extra", comments="")
     files, code = {"a.csv": file.getvalue()}, 'fit = sl.ols("y ~ u + v", sl.read_table("a.csv"))'
+    code = hidden(code + "\nfit.extra")
     leaks = column in ("fitted", "residual")
     with pytest.raises(AssignmentError, match=r"\(extra\)") if leaks else nullcontext():
         refuse_leaking_files(files, [code], {})

@@ -159,6 +159,11 @@ def test_a_call_in_another_language_is_left_out_beside_a_block():
 SYMBOLS = "import sympy\nn, lam = sympy.symbols('n lam')"
 FLAGGED = "import pandas as pd\nt = pd.DataFrame([*zip(range(12), [0] * 10 + [1] * 2)])\n"
 FLAGGED += 't.columns = "a", "f" + "ar"'
+COUNTS = "import pandas as pd\n" + asking("v = pd.DataFrame(np.outer(x[:2], [7, 3]))")
+FIT = "import statlib as sl\nfit = sl.ols(x, [1, 4, 4, 9, 11])\nprint(fit)"
+BOOTSTRAP = "from scipy import stats\nstats.bootstrap([x], np.mean, n_resamples=2000, rng=1)"
+BOOTSTRAP += ".standard_error"
+SIMULATED = asking("v = hw.rng('v').choice(x, (2000, 5)).mean(1).std()", options=", se=0.03")
 POWER = 'def f(r, n):\n    """{}"""\n' + hidden("    return 1 - (1 - r) ** n")
 POWER += 'hw.question("f", inputs=[(0.6, 2), (0.35, 3)])\n'
 
@@ -187,6 +192,15 @@ POWER += 'hw.question("f", inputs=[(0.6, 2), (0.35, 3)])\n'
         ),
         ([FLAGGED, asking("v = t.a[t.a > t.a.mean() + 4].sum()")], "the column far"),
         ([FLAGGED, asking("v = t.a[t.a > t.a.mean()].sum()")], None),
+        ([POWER.format(">>> round(f(0.6, 2), 4)")], "marked on this case"),
+        ([COUNTS, "obs = np.array([[14, 6], [28, 12]])"], "computes the answer v"),
+        (["# 3 falls short, so it takes 4\n" + asking("v = (x > 3).sum()")], "points"),
+        (["# Question 4 (4 points)\n" + asking("v = (x > 3).sum()")], None),
+        ([FLAGGED, asking("v = t.a.isin([10, 11])")], "the column far"),
+        ([FIT, asking("v = fit.coef[1]")], "displays the answer v"),
+        ([BOOTSTRAP, SIMULATED], "displays the answer v"),
+        (["md:```{admonition} Hint\n:class: dropdown\nCentre them.\n```"], None),
+        (["md:```{admonition} Why\n:class: dropdown\nIt is skewed.\n```"], "hides nothing"),
         (["md::::{note}\nUse five values.\n:::"], None),
         (["y = x[(3 < x) & (x < 4)]\nok = 3 < y.size < 9"], None),
         (["t = np.append(x, 3.1 + 0.67).round(2)\nprint(t)", asking("v = t.sum()")], None),
@@ -214,6 +228,20 @@ def test_a_remark_above_a_table():
 def test_a_saved_object_that_nothing_reads(name):
     with pytest.raises(AssignmentError, match="cannot be checked"):
         hand_out(name, b"{}")
+
+
+def test_a_round_answer_outside_the_data():
+    keys = solve(notebook(DATA, asking("v = x.mean() + 38.08")))["keys"]
+    for name, text in [("a.csv", "x\n44.31\n45.02\n# mean,44.28"), ("m.py", "ok = v < 44.28")]:
+        with pytest.raises(AssignmentError, match="answer to v"):
+            refuse_leaking_files({name: text.encode()}, ['read("a.csv")'], keys)
+
+
+def test_a_workbook_that_nothing_reads_is_no_notes():
+    book = openpyxl.Workbook()
+    book.active.append(["age", "years"])
+    book.save(file := io.BytesIO())
+    hand_out("a.xlsx", file.getvalue())
 
 
 def test_a_questionnaire_is_no_key():

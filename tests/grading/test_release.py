@@ -107,12 +107,13 @@ def test_given_code_that_needs_the_solutions_variable_is_pointed_out(tmp_path, p
 
 def test_the_comments_that_students_get_are_listed(tmp_path):
     given = "x = 3  # in metres\n# Please run this cell.  # SHOW\n# old = x + 1"
+    given += '\ndef f():\n    """In feet."""'
     source = notebook(START.format(""), given, solved("y", "y = x / 7", more=", hints=[f'{x}']"))
     said = statlib("release", save(tmp_path / "hw.ipynb", source), "--out", tmp_path / "o")
     left_out, kept = said.split("Students will read these comments")
     assert "# old" in left_out and "line 1: x = 3  # in metres" in kept
     assert "# old" not in kept and "Please" not in said
-    assert "y: a hint that is computed" in kept
+    assert "In feet" in kept and "y: a hint that is computed" in kept
 
 
 def test_the_students_wheel_runs_a_handout_without_the_tools_or_their_libraries(tmp_path):

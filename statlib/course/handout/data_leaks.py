@@ -26,6 +26,7 @@ from statlib.course.handout.digits import (
 )
 from statlib.course.handout.file_parts import (
     MOST_COLUMNS,
+    REMARKS,
     Part,
     idle_parts,
     numeric_columns,
@@ -37,6 +38,7 @@ from statlib.course.handout.passages import meant_lines
 from statlib.course.handout.picks import answer_key, sides
 from statlib.course.handout.quotations import quotes, solution_texts
 from statlib.course.notebook.cells import AssignmentError, calls, keyword, new_cell, nodes, segment
+from statlib.course.notebook.markers import hidden_names
 from statlib.course.notebook.steps import Step, answering, steps_of
 from statlib.text import say
 
@@ -53,7 +55,7 @@ NOT_DATA = re.compile(
     r"|docx?|odt|rtf|wps|pptx?|pdf|tex|html?|pkl|pickle|joblib|rds|rdata)$",
     re.I,
 )
-NOTES = (".txt", ".md", ".json", ".yml", ".yaml", ".toml", ".xml", ".log")
+NOTES = (".txt", ".md", ".json", ".yml", ".yaml", ".toml", ".log")
 VALUE = re.compile(r'": *("[^"]*"|\[[^][]*\])')  # in JSON
 LABELLED = re.compile(r"""\b([^\W\d]\w*)["' ]*[=:,\t]+ *(-?[\d.]+)(?![\d.]|[, \t]+-?\d)""")
 
@@ -74,16 +76,18 @@ def refuse_leaking_files(
                 files = {path: data for path, data in files.items() if path not in shown}
                 rest = rest.replace(segment(cell, listed), "[]", 1)
     strings = {n.value for n in nodes(rest) if isinstance(n, ast.Constant)}
+    hidden = hidden_names(code)  # `fit.resid` names no column
+    of_data = re.sub(r"(\w+)\.\w+", lambda found: "" if found[1] in hidden else found[0], rest)
     in_words = any(key["kind"] not in SEARCHABLE for key in keys.values())
     for path, data in files.items():
         columns = numeric_columns(path, data)
-        is_notes = path.lower().endswith(NOTES) and not columns
+        is_notes = path.lower().endswith((*NOTES, ".py")) and not columns
         found = (
             _held_by(part, path.rpartition("/")[2] in rest, is_notes, steps_of(code), keys)
             for part in parts_of(data, rest)
         )
         held = next(filter(None, found), [])
-        for column in _fitted_columns(columns, rest):
+        for column in _fitted_columns(columns, of_data):
             held.append(
                 say(
                     f"means, fitted values or residuals ({column})",
@@ -108,10 +112,12 @@ def _held_by(
         if any(isinstance(n, ast.Add | ast.Sub | ast.Mult | ast.Div) for n in ast.walk(step.node))
     }
     start, is_read = part.text[:MOST_FOR_DIGITS], is_named and part.opened
-    search = partial(_answers_in, start, keys, computed, is_read, part.opened)
-    remarks, held = is_notes and not is_read, []
+    remarks, held = part.name == REMARKS or is_notes and not is_read, []
+    search = partial(_answers_in, start, keys, computed, is_read, part.opened and not remarks)
     for name, number in search(suspect=remarks or any(search(suspect=False))):
-        where = ", ".join(filter(None, [part.name, _heading(start, number), number]))
+        where = ", ".join(
+            filter(None, [part.name, "" if remarks else _heading(start, number), number])
+        )
         held.append(say(f"the answer to {name} ({where})", f" {name} 的答案（{where}）"))
     if not held and (
         MARKER.search(part.text)
@@ -145,10 +151,10 @@ def _refuse_unreadable(path: str, data: bytes, notes_too: bool) -> None:
         raise AssignmentError(
             say(
                 f"files= hands out {name}, which your code does not read and which cannot be "
-                "checked for answers. Take it off the list or, if you have read it and it is for "
+                "checked in full. Take it off the list or, if you have read it and it is for "
                 f'students, put "{path}" on a line of its own in the list and end that line with '
                 "# SHOW.",
-                f"files= 会把 {name} 发给学生。你的代码没有读取它，无法自动检查其中是否含有答案。"
+                f"files= 会把 {name} 发给学生。你的代码没有读取它，自动检查不能确保其中没有答案。"
                 f'请把它从列表中删去；如果你已确认可以发给学生，请把 "{path}" 在列表中'
                 "单独写成一行，并在行末加上 # SHOW。",
             )

@@ -16,6 +16,7 @@ MOST_BYTES = 5_000_000  # of a file, or of each member of a zip, that are search
 MOST_MEMBERS = 200
 MOST_ROWS = 5000
 MOST_COLUMNS = 50
+REMARKS = "#"  # the name of the lines that begin so, which readers of data skip
 UNWORKED = re.compile(rb"<f>([^<]*)</f>(?!<v>[^<])")  # Excel works it out on opening
 
 
@@ -49,7 +50,9 @@ def parts_of(data: bytes, code: str) -> list[Part]:
             rows = book.get_sheet_by_name(name, load_merged_cells=False).to_python(nrows=MOST_ROWS)
             opened = not sheets or name in code or bool(re.search(r"sheet_name=[\dN]", code))
             sheets.append(Part(name, "\n".join(",".join(map(str, row)) for row in rows), opened))
-    return arrays or [*sheets, Part("", re.sub(r"<[^<>]*>", " ", text) if zipped else text, True)]
+    whole = Part("", re.sub(r"<[^<>]*>", " ", text) if zipped else text, True)
+    remarks = Part(REMARKS, "\n".join(re.findall(r"(?m)^#.*", "" if zipped else text)), False)
+    return arrays or [*sheets, whole, remarks]
 
 
 def idle_parts(data: bytes, code: str) -> list[str]:

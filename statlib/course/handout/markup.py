@@ -39,9 +39,9 @@ DIRECTIVE = re.compile(
     rf"|<summary(?!.*(?:hint|提示))|^\s*[`:]{{3,}}\{{\w+\}}\s*(?:{_SECRET})\b"
     # Any directive of MyST or Quarto but those that only frame what is in plain view.
     r"|^\s*[`:]{3,} *\{(?!.*(?:hint|提示))(?!\.?(?:callout|note|tip|warning|important|math"
-    r"|admonition|figure|image|code|table|exercise)(?!.*collapse))"
-    r"|^\s*:class:.*(?:dropdown|toggle))"
+    r"|admonition|figure|image|code|table|exercise)(?!.*collapse)))"
 )
+FOLDS = re.compile(r"\s*:class:.*(dropdown|toggle)")  # an option of the directive above it
 ANY_PICTURE = re.compile(r"!\[.*\][(\[]|<(img|svg)\b", re.I)
 # A picture is known by its file's name alone: a caption may well speak of a survey's answers.
 PICTURE = re.compile(
@@ -131,7 +131,8 @@ def _labelled(lines: Sequence[Passage], examples: Set[Passage], front: int) -> I
     for index, line in enumerate(lines):
         fence = FENCE.fullmatch(" ".join(re.findall(r"[^\W_]+", line.text)))
         scheme = SCHEME.search(line.text) and not HOUSEKEEPING.search(line.text)
-        if DIRECTIVE.search(line.text) or line.kind != "code" and (fence or scheme):
+        folds = FOLDS.match(line.text) and not re.search("(?i)hint|提示", lines[index - 1].text)
+        if folds or DIRECTIVE.search(line.text) or line.kind != "code" and (fence or scheme):
             yield line
         elif line.kind != "code" and (label := LABEL.fullmatch(HTML.sub("", line.text))):
             said = label[1]

@@ -16,7 +16,6 @@ from statlib.course.notebook.cells import (
     rewrite,
     segment,
     source_of,
-    statements,
 )
 from statlib.course.notebook.markers import SHOW, STARTER, public_prose, secret_lines
 
@@ -58,6 +57,21 @@ def starter_passages(notebook: Notebook) -> Iterator[Passage]:
             yield from _code_and_comment(index, number, line)
 
 
+def docstrings(notebook: Notebook) -> Iterator[Passage]:
+    for line in (line for line in passages(notebook) if line.kind == "code"):
+        if _string_at(source_of(notebook["cells"][line.cell]), line.line):
+            yield line
+
+
+def _string_at(source: str, line: int) -> ast.Expr | None:
+    """The statement on that line, if it is only a string."""
+    for node in nodes(source):
+        match node:
+            case ast.Expr(ast.Constant(str())) if node.lineno <= line <= (node.end_lineno or 0):
+                return node
+    return None
+
+
 def meant_lines(cell: Mapping[str, Any]) -> set[int]:
     """Those that end with SHOW and, in code, the rest of a simple statement that does."""
     source = source_of(cell)
@@ -76,10 +90,8 @@ def belonging_to(cell: Mapping[str, Any], line: int) -> list[str]:
     rows = source_of(cell).split("\n")
     if not line:
         return rows
-    for node in statements(source_of(cell)) if cell["cell_type"] == "code" else ():
-        match node:
-            case ast.Expr(ast.Constant()) if node.lineno <= line <= (node.end_lineno or 0):
-                return rows[node.lineno - 1 : node.end_lineno]
+    if cell["cell_type"] == "code" and (string := _string_at(source_of(cell), line)):
+        return rows[string.lineno - 1 : string.end_lineno]
     above, row, below = rows[: line - 1], rows[line - 1], rows[line:]
     if cell["cell_type"] == "code" and REMARK.match(row):
         before = [*takewhile(REMARK.match, reversed(above))]

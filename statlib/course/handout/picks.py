@@ -42,12 +42,11 @@ PREMISE = re.compile(  # a clause that takes something as settled
 EARLIER = re.compile(r"\b(question|problem|exercise|part|q) ?\(?\w\b|第.{1,4}[题问]", re.I)
 DENIAL = re.compile(r"\bnot\b|n't|[不未没]")
 ENDING = re.compile(r"(?<=[a-z]{4})(e?[sd]|ing)\b")
-# One and two are too common to tell anything.
 COUNTS = {"3": "three|三", "4": "four|四", "5": "five|五", "6": "six|六", "7": "seven|七"}
 COUNTS |= {"8": "eight|八", "9": "nine|九", "10": "ten|十"}
 OF_THE_WORK = re.compile(  # a number that counts the work, not what is in the data
     rf"{EARLIER.pattern}|\bstep \d|\w+ (decimal|digit|significant|line|step|sentence|minute|part)"
-    r"|\w ?个(步骤|有效)",
+    r"|\w ?(个(步骤|有效)|位)",
     re.I,
 )
 UNDERLINED = re.compile(r"(?:<u>|<ins>|\\underline\{|__)[\s$*]*([^_<}]+?)[\s$*]*(?:</|\}|__)")
@@ -190,9 +189,11 @@ def _counted(notes: Sequence[Passage], number: str, prompt: Sequence[Passage]) -
     """The notes that end with the number, or count with it something that the prompt does not."""
     last = rf"(^#|[:：=]|\b(is|be|get)|[是为])\s*{re.escape(number)}[^\w?？]*$"
     found = [line for line in notes if re.search(last, line.text)]
-    if number not in COUNTS:
+    if not number.isdigit() or int(number) < 3:  # one and two are too common to tell anything
         return found
-    count = rf"(?<![a-z\d.,第])({number}|{COUNTS[number]})(( [a-z]+)? [a-z]{{3,}}s\b| ?个)"
+    count = rf"(?<![a-z\d_.,第(（/*^-]){number}(?![a-z\d_)）%/]|[.,]\d)"
+    if number in COUNTS:
+        count += rf"|(?<![a-z第])({COUNTS[number]})(( [a-z]+)? [a-z]{{3,}}s\b| ?个)"
     texts = {line: OF_THE_WORK.sub("", MARKS.sub("", line.text)) for line in [*notes, *prompt]}
     counting = [line for line, text in texts.items() if re.search(count, text, re.I)]
     return found + (counting if set(counting).isdisjoint(prompt) else [])

@@ -200,7 +200,8 @@ def quoted_cases(draft: Draft) -> Iterator[Leak]:
                 for case, result in zip(cases, results, strict=False)
                 for run in (runs_of([*case, *result], typed, 1) if case and result else ())
             )
-            if listed or call and [number.size for number in typed_in(call[1])] in cases:
+            given = [number.size for number in typed_in(call[1])] if call else []
+            if listed or any(case and given[: len(case)] == case for case in cases):
                 yield Leak(line.cell, line.line, "case", name)
 
 

@@ -17,7 +17,7 @@ import numpy as np
 
 from statlib.course.answers.capture import capture
 from statlib.course.answers.records import MANUAL, Key, Solution, Value
-from statlib.course.answers.values import encode, leaves
+from statlib.course.answers.values import as_array, encode, leaves
 from statlib.course.handout.digits import (
     is_round,
     quoted,
@@ -47,6 +47,7 @@ MOST_CALLS = 12  # of a helper, each on other data
 FEWEST_DRAWS = 100  # of a simulation
 # What a book's tables give, and so a prompt may.
 LOOKED_UP = re.compile(r"ppf|isf|cdf|sf|sqrt|exp|log\d*|\w*quantile|\w*critical\w*")
+RUNS = re.compile(r"\w=[1-9]\d*00\b")  # that a library is asked to make
 RANDOM = re.compile(r"\.(rng|rvs|random)\b")
 MOST_SHOWN = 20_000  # characters of an output
 SHUT = ("open", "input", "exec", "eval", "exit", "quit", "help", "breakpoint")  # to asides
@@ -216,7 +217,8 @@ class _Watch:
             value = self.namespace.get(name)
             self._compare(step, step.node, value)
             self._compare_with_own(step, name, value)
-            if name in self.inputs and (numbers := numbers_in(_looked_at(value))).size > FEW:
+            numbers = numbers_in(plain := _looked_at(value))
+            if name in self.inputs and numbers.size > FEW and plain["type"] != "other":  # a model
                 self.data = dict.fromkeys(np.abs(numbers).tolist(), step) | self.data
         self.hidden -= {name for name in step.sets if name not in step.uses(step.node)}
 
@@ -251,7 +253,8 @@ class _Watch:
         step, node, shown = self.parts[index]
         if node.lineno in step.secret:
             self._note_working(step, node, value)
-            if isinstance(node, ast.BinOp | ast.Compare):
+            answers = isinstance(node, ast.Call) and node.args and step.sets & self.keys.keys()
+            if answers or isinstance(node, ast.BinOp | ast.Compare):
                 self._compare_with_columns(step, node, value)
             return value
         if step.secret and isinstance(node, ast.Call) and called_name(node) != "len":
@@ -279,6 +282,7 @@ class _Watch:
         if self.simulated and isinstance(value, float):
             idle = [self.namespace.get(name) for name in step.uses(node) - self.inputs]
             trial = any(numbers_in(_looked_at(draws)).size >= FEWEST_DRAWS for draws in idle)
+            trial |= bool(RUNS.search(ast.unparse(node)))
             for name, key in self.simulated.items():
                 if trial and mark(key, encode(value)).status == "right":
                     self.found.append(Sighting(step.cell, node.lineno, name, "output"))
@@ -380,7 +384,8 @@ def _same(seen: Value, secret: Value, copied: bool) -> bool:
     if not ours.size:
         return copied and seen == secret
     theirs = numbers_in(seen) if seen["type"] != "text" else np.empty(0)
-    if theirs.shape != ours.shape or not np.allclose(theirs, ours, 1e-9, 0, equal_nan=True):
+    orders = theirs, as_array(seen).T.ravel() if seen["type"] == "array" else theirs
+    if theirs.shape != ours.shape or not any(np.allclose(t, ours, 1e-9, 0, True) for t in orders):
         return False
     sizes = np.unique(np.abs(ours[np.abs(ours) > 1e-9]))
     return copied or len(sizes) > 3 or any(not is_round(s) and s % 10 for s in sizes)
