@@ -1,11 +1,14 @@
 """What a student's feedback says beside a mark."""
 
+import ast
 import json
 
+import pandas as pd
 import pytest
 from grading.classroom import FULL, RIGHT, assignment, grade, hand_in, work
 
 from statlib.text import speaking
+from statlib_tools.grading.kernel.fallout import Fallout
 from statlib_tools.grading.wording import about_repairs
 
 CLASS = {
@@ -46,3 +49,19 @@ def test_an_error_is_shown_only_beside_the_answers_that_depend_on_it(graded):
 def test_a_later_exercises_value_is_not_taken_for_the_answer(graded, student, cause):
     mean = result(graded, student)["marks"]["mean"]
     assert (mean["mistake"], mean["suggested"], mean["shown"]) == (cause, 1, "")
+
+
+@pytest.mark.parametrize(
+    ("statement", "damaged"),
+    [
+        ("t.corr()", False),
+        ("t.dropna(subset=['z'])", False),
+        ("t.dropna(subset=['z'], inplace=True)", True),
+        ("t.insert(9, 'z', 1)", True),
+        ("t.loc[z] = 1", True),
+    ],
+)
+def test_a_failed_call_that_only_returns_leaves_its_object_sound(statement, damaged):
+    fallout = Fallout({"t": pd.DataFrame()})
+    fallout.did_not_run(ast.parse(statement).body[0], (0, 0), ValueError())
+    assert bool(fallout.damage("t")) == damaged

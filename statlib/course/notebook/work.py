@@ -110,6 +110,19 @@ class Work:
             if len(late) == count:
                 return [lines[place] for place in sorted(found)]
 
+    def with_changes(self, lines: list[Line]) -> list[Line]:
+        """These lines, and the student's own that may alter a variable between two of them."""
+        places = [place for place, line in enumerate(self.lines) if line in lines]
+
+        def alters(place: int, line: Line) -> bool:
+            made = {v for p in places if p < place for v in self.lines[p].sets}
+            read = {v for p in places if p > place for v in self.lines[p].reads}
+            displayed = statements(self.code[line.cell])[-1:]
+            shown = any(last.lineno == line.node.lineno for last in displayed)
+            return bool(made & read & _altered(line.node, shown)) and self.is_own(line)
+
+        return [x for place, x in enumerate(self.lines) if place in places or alters(place, x)]
+
     def uses(self, name: str) -> set[str]:
         """The variables that the student's code for this answer mentions."""
         return {read for line in self.behind(name) for read in line.reads}
@@ -137,6 +150,30 @@ class Work:
 
 def is_import(node: ast.stmt) -> bool:
     return isinstance(node, ast.Import | ast.ImportFrom)
+
+
+def _altered(node: ast.stmt, shown: bool) -> set[str]:
+    """The objects that a statement may change in place. A call that is `shown` is for its result.
+
+    >>> [_altered(s, False) for s in statements("t.loc[0] = 1; x.sort(); print(x)")]
+    [{'t'}, {'x'}, set()]
+    """
+    targets: list[ast.expr] = []
+    for part in ast.walk(node):
+        match part:
+            case ast.Attribute(target, _, ctx) | ast.Subscript(target, _, ctx):
+                targets += [] if isinstance(ctx, ast.Load) else [target]
+            case ast.Expr(ast.Call(ast.Attribute(target), _, keywords)):
+                if not (shown and part is node) or any(k.arg == "inplace" for k in keywords):
+                    targets.append(target)
+    return {name for target in targets if (name := root_name(target))}
+
+
+def root_name(target: ast.expr) -> str:
+    """`t` for `t.loc[0]`; empty for a part of anything but a variable."""
+    while isinstance(target, ast.Attribute | ast.Subscript):
+        target = target.value
+    return getattr(target, "id", "")
 
 
 def _replaced(node: ast.stmt) -> set[str]:

@@ -1,13 +1,30 @@
 """Which variables are not what they would be, had every statement run."""
 
 import ast
+import inspect
+import re
 from collections.abc import Mapping
 from types import ModuleType
 
 from statlib.course.notebook.dataflow import is_blank, names_bound, names_read
+from statlib.course.notebook.work import root_name
 from statlib_tools.grading.messages import Damage, Place
 
 ANY_NAME = "*"  # what a failed `from ... import *` would have set
+
+
+def _only_returns(owner: object, method: str, keywords: set[str | None]) -> bool:
+    """Whether a method's signature says that this call is made for its result."""
+    function = inspect.getattr_static(owner, method, None)
+    if not inspect.isfunction(function) or keywords & {"inplace", None}:
+        return False
+    signature = inspect.signature(function)
+    if "inplace" in signature.parameters:
+        return True
+    result = signature.return_annotation
+    return result is not signature.empty and not {"None", "Self"} & {
+        *re.findall(r"\w+", str(result))
+    }
 
 
 class Fallout:
@@ -70,12 +87,14 @@ class Fallout:
     def _called_on(self, statement: ast.stmt) -> set[str]:
         """The object that a statement such as `table.dropna(inplace=True)` may change."""
         match statement:
+            case ast.Expr(ast.Call(ast.Attribute(ast.Name(name), method), _, keywords)) if (
+                _only_returns(self.namespace.get(name), method, {k.arg for k in keywords})
+            ):
+                pass
             case ast.Expr(ast.Call(ast.Attribute(target))) | ast.Assign(
                 [ast.Attribute(target) | ast.Subscript(target)]
             ):
-                while isinstance(target, ast.Attribute | ast.Subscript):
-                    target = target.value
-                name = getattr(target, "id", "")
+                name = root_name(target)
                 if name in self.namespace and not isinstance(self.namespace[name], ModuleType):
                     return {name}
         return set()
