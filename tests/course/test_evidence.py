@@ -533,3 +533,95 @@ def test_practice_tells_the_same_finding(work, words, solved, capsys):
     run([SETUP.replace("True", "True, practice=True") + f'\nhw.unseal("{sealed}")', code])
     assert words in capsys.readouterr().out
     assert (load("hw1").solved == ["b"]) == solved
+
+
+GROUPS = """import pandas as pd
+df = pd.DataFrame({"y": [1., 2, 4, 9, 13, 2.2], "h": [1, 3, None, 2, 8, 5]})
+"""
+TAKEN = "a = df['y']"
+
+
+@pytest.mark.parametrize(
+    ("change", "expected"),
+    [
+        ("df = df.dropna()\n" + TAKEN, UNFOLLOWED),
+        ("df.dropna(inplace=True)\n" + TAKEN, UNFOLLOWED),
+        ("df.loc[2, 'y'] = 12\n" + TAKEN, UNFOLLOWED),
+        ("kept = df.dropna(); a = kept['y']", UNFOLLOWED),
+        ("a = a[a != 4]", UNFOLLOWED),
+    ],
+)
+def test_a_right_answer_that_does_not_feel_changed_data_does_not_clear_them(change, expected):
+    lines = {"top": "top = a.max()", "m": "m = a.mean()", "sd": "sd = a.std()"}
+    teacher = [GROUPS + TAKEN, *(hidden(x) + asking(name) for name, x in lines.items())]
+    marks = graded(teacher, [GROUPS + TAKEN, change, *(asking(*pair) for pair in lines.items())])
+    assert [outcome(m) for m in marks.values()] == [1, 0, expected]
+
+
+@pytest.mark.parametrize("shared", ["a = df['y']", "df.head()", "n = len(a)"])
+def test_two_slips_on_the_solutions_own_steps_are_both_paid_for(shared):
+    solution = hidden("n = len(a); m = a.sum() / n; top = a.max() / n") + asking("m", asking("top"))
+    work = [GROUPS + TAKEN, "n = len(a)", shared, "m = a.median() / n", "top = a.min() / n"]
+    assert [m.points for m in graded([GROUPS + TAKEN, solution], work).values()] == [0, 0]
+
+
+def interval(quantile, more=""):
+    ends = "[5 - {0} * se, 5 + {0} * se]".format
+    more = more and f", mistakes=[({ends(more)}, 'Use t.', 0.5)]"
+    solution = hidden(f"se = x.std(ddof=1) / 6**0.5\nci = {ends(quantile)}")
+    return [
+        DATA + "\nfrom scipy import stats",
+        solution + f'{asking("se")}\nhw.question("ci"{more})',
+    ]
+
+
+Z, SE = "stats.norm.ppf(0.975)", "x.std(ddof=1) / 6**0.5"
+
+
+@pytest.mark.parametrize(
+    ("quantile", "listed", "se", "typed", "expected"),
+    [
+        (Z, "", SE, "1.96", 1),
+        (Z, "", "1.95", "1.96", 1),
+        (Z, "", "x.std() / 6**0.5", "1.96", 1),
+        ("-stats.norm.ppf([0.025, 0.975])[0]", "", SE, "1.960", 1),
+        ("stats.t.ppf(0.975, 18)", "", SE, "2.10", 1),
+        ("stats.t.ppf(0.975, 18)", "", SE, "2.1", ("near-miss", 1)),
+        (Z, "", SE, "1.959", ("near-miss", 1)),
+        (Z, "", SE, "1.96 * (1 + 1 / 5000)", ("near-miss", 1)),
+        ("stats.t.ppf(0.975, 200)", "", SE, "1.96", ("near-miss", 0.5)),
+        ("stats.t.ppf(0.975, 5)", "", SE, "1.96", 0),
+        ("stats.t.ppf(0.975, 5)", Z, SE, "1.96", 0.5),
+        ("stats.t.ppf(0.975, 5)", Z, "x.std() / 3", "1.96", 0.5),
+        ("stats.t.ppf(0.975, 2000)", Z, SE, "1.96", ("near-miss", 1)),
+    ],
+)
+def test_a_correctly_rounded_constant_is_no_error(quantile, listed, se, typed, expected):
+    work = [DATA, f"se = {se}", f"q = {typed}", "ci = [5 - q * se, 5 + q * se]"]
+    assert outcome(graded(interval(quantile, listed), work)["ci"]) == expected
+
+
+def test_a_function_may_hold_a_rounded_constant():
+    assert judged("lambda r: np.pi * r**2", "lambda r: 3.14 * r**2", "inputs=[1, 2]").points == 1
+
+
+def test_rounding_that_moves_the_result_far_is_held():
+    mark = judged("np.sqrt(102) - np.sqrt(101)", "10.1 - 10.0")
+    assert outcome(mark) == ("near-miss", 0.5)
+
+
+def test_a_rounded_constant_does_not_widen_a_stated_tolerance():
+    assert judged("np.pi * 7", "3.14 * 7", "digits=5").status != "right"
+
+
+@pytest.mark.parametrize("work", ["sd = None", "sd = ...  # 不会", "pass"])
+def test_a_placeholder_is_not_called_work(work):
+    assert "work" not in graded(SD, [DATA, asking("sd", work)])["sd"].message
+
+
+@pytest.mark.parametrize(("again", "data"), [("", "everyone"), ("x = x[1:]", "x")])
+def test_the_wrong_given_data_are_paid_for_once(again, data):
+    given = DATA + "\neveryone = np.r_[40, 30, x]\nx = everyone[1:]\nx = x[1:]"
+    solution = hidden("m = x.mean(); total = x.sum()") + asking("total", asking("m"))
+    marks = graded([given, solution], [given, again, f"m = {data}.mean()", f"total = {data}.sum()"])
+    assert [outcome(m) for m in marks.values()] == [0, UNFOLLOWED]

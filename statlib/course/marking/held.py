@@ -41,7 +41,7 @@ def title(cause: str | None) -> str:
         "leap": say("A true derivation that skips steps", "推导成立，但有跳步"),
         "unproved": say("Could not be checked automatically", "无法自动判定"),
         # Work that gives nothing to compare.
-        "no-value": say("Work that gives no value", "有作答内容，但没有得出结果"),
+        "no-value": say("No value, but something was added", "没有结果，但有新增的内容"),
         "type": say("A value of another kind", "答案的类型不符"),
         "shape": say("A value of another shape", "答案的形状不符"),
         "labels": say("A table with a label missing", "表格缺少某个标签"),

@@ -16,6 +16,7 @@ from statlib.course.notebook.cells import asked_in, statements
 from statlib.course.notebook.dataflow import is_blank, names_bound
 from statlib.course.notebook.forbidden import folded
 from statlib.course.notebook.work import Line, Work
+from statlib.course.solution.constants import is_listed
 from statlib.course.solution.elsewhere import right_elsewhere, right_per_run
 from statlib.course.solution.follow_through import is_placeholder, unfollowed
 from statlib.text import say
@@ -31,7 +32,7 @@ def upheld(
     name, given = key["name"], marks[key["name"]]
     if given.status not in ("wrong", "partial"):
         return given
-    foreseen = any(known["name"] == given.mistake for known in key["mistakes"])
+    foreseen = is_listed(key, given)
     if not foreseen and given.mistake in ("blank", *INCOMPARABLE):
         return _unjudged(name, given) if is_attempted(name, marks, work, pages) else given
     if seen := right_elsewhere(key, work, pages):
@@ -67,8 +68,8 @@ def _unjudged(name: str, given: Mark) -> Mark:
         waiting = held(str(given.mistake), given.out_of, given.message, seen=given.message)
         return replace(waiting, suggested=given.points or None)
     seen = say(
-        f"There is work on this question, but it gives `{name}` no value",
-        f"本题有作答内容，但没有得出 `{name}` 的值",
+        f"`{name}` has no value, but something was added that may belong to this question",
+        f"`{name}` 还没有值，但笔记本中有新增的内容，可能与本题有关",
     )
     return held("no-value", given.out_of, seen + say(".", "。"), seen=seen)
 

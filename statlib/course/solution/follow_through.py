@@ -16,6 +16,7 @@ from statlib.course.notebook.cells import AssignmentError, asked_in, rewrite, se
 from statlib.course.notebook.dataflow import names_bound, names_read
 from statlib.course.notebook.steps import answering, steps_of
 from statlib.course.notebook.work import Line, Work, is_import
+from statlib.course.solution.constants import Typed, forgiven, is_listed, rounding, typed_in
 from statlib.course.solution.elsewhere import MISPLACED
 from statlib.course.solution.recorder import active
 from statlib.course.solution.runs import solve
@@ -36,6 +37,31 @@ COPIED = 0.005  # how far a number moves when it is copied to three digits
 
 def rerun_here(student: str) -> Rerun:
     return lambda cells, answers: solve(cells, student, answers)
+
+
+def rounded_on_the_way(
+    keys: Mapping[str, Key],
+    answers: Mapping[str, Answer],
+    marks: Mapping[str, Mark],
+    work: Work,
+    rerun: Rerun,
+) -> dict[str, Mark]:
+    """New marks for the answers that a typed, correctly rounded number explains."""
+    sharing: dict[Typed, list[str]] = {}
+    for name, key in keys.items():
+        if _is_open(key, marks[name]) and (typed := typed_in(key, work)):
+            sharing.setdefault(typed, []).append(name)
+    new: dict[str, Mark] = {}
+    for typed, names in list(sharing.items())[:MAX_RERUNS]:
+        solved = _solve_from({}, names, keys, work.teacher, rerun, typed)
+        new |= {name: forgiven(marks[name], solved.get(name), answers[name]) for name in names}
+    return new
+
+
+def _is_open(key: Key, given: Mark) -> bool:
+    """Whether an answer falls short for a reason that the teacher has not listed."""
+    settled = given.mistake in MISPLACED or is_listed(key, given)
+    return is_slip(given.status, given.mistake) and not settled
 
 
 def carried(
@@ -61,17 +87,23 @@ def carried(
         if found and any(name in ours[n] for n in later)
         if can_carry(keys[name], answers[name])
     }
-    reruns: dict[tuple[str, ...], dict[str, Key]] = {}
+    reruns: dict[Typed, dict[tuple[str, ...], dict[str, Key]]] = {}
 
-    def keys_given(trial: tuple[str, ...]) -> dict[str, Key]:
-        if trial not in reruns and len(reruns) < MAX_RERUNS:
+    def keys_given(trial: tuple[str, ...], typed: Typed = ()) -> dict[str, Key]:
+        done = reruns.setdefault(typed, {})
+        spent = sum(len(runs) for other, runs in reruns.items() if bool(other) == bool(typed))
+        if trial not in done and spent < MAX_RERUNS:
             asked = [name for name in later if ours[name].intersection(trial)]
-            solved = _solve_from({n: answers[n] for n in trial}, asked, work.teacher, rerun)
-            # The student's function was tried on the first inputs, and no others can judge it.
-            reruns[trial] = {
-                n: key for n, key in solved.items() if key["inputs"] == keys.get(n, key)["inputs"]
-            }
-        return reruns.get(trial, {})
+            earlier = {n: answers[n] for n in trial}
+            done[trial] = _solve_from(earlier, asked, keys, work.teacher, rerun, typed)
+        return done.get(trial, {})
+
+    def marked(key: Key, trial: tuple[str, ...]) -> Mark:
+        answer = answers[key["name"]]
+        given = mark(key, answer)
+        if _is_open(key, given) and (typed := typed_in(key, work)):
+            return forgiven(given, keys_given(trial, typed).get(key["name"]), answer)
+        return given
 
     def follow(name: str) -> Mark | None:
         slips = {n: found for n, found in usable.items() if n in ours[name]}
@@ -82,7 +114,8 @@ def carried(
         for used in [slips, *({n: slips[n]} for n in slips if len(slips) > 1)]:
             if key := whole if used is slips else keys_given(tuple(used)).get(name):
                 linked = not theirs[name].isdisjoint(used)
-                given = _judged(key, answers[name], marks[name], used, linked)
+                second = marked(key, tuple(used))
+                given = _judged(key, answers[name], marks[name], second, used, linked)
                 if given and given.status == "right":
                     return given
                 best = best or given
@@ -97,7 +130,8 @@ def carried(
     def reaches(slip: str, name: str) -> bool:
         return standing[slip] in ("slip", "bare") and bool(
             slip in theirs[name] - ours[name]
-            or _routes(name, slip, keys, marks, work)
+            or _reads_unforeseen(name, slip, keys, work)
+            or _share_a_step(name, slip, keys, work)
             or _retyped(name, slip, keys, answers, work)
         )
 
@@ -162,13 +196,17 @@ def _in_place(ours: np.ndarray, theirs: np.ndarray) -> bool:
     return np.allclose(theirs[np.argsort(ours)], np.sort(theirs), 1e-9, 1e-12, equal_nan=True)
 
 
-def _own_lines(work: Work, name: str, keys: Mapping[str, Key]) -> list[Line]:
-    """The working for one answer, back to the other answers and the handout's lines."""
+def _working(work: Work, name: str, keys: Mapping[str, Key]) -> list[Line]:
+    """The lines that one answer rests on, back to the other answers."""
     behind = [line for line in work.behind(name, frozenset(keys)) if not is_import(line.node)]
     lines: list[Line] = []
     while len(more := [x for x in behind if x.sets & {name, *_reads(lines)}]) > len(lines):
         lines = more
-    return [line for line in lines if work.is_own(line) or name in line.sets]
+    return lines
+
+
+def _own_lines(work: Work, name: str, keys: Mapping[str, Key]) -> list[Line]:
+    return [x for x in _working(work, name, keys) if work.is_own(x) or name in x.sets]
 
 
 def _reads(lines: Iterable[Line]) -> set[str]:
@@ -191,25 +229,37 @@ def _is_earlier(slip: str, name: str, keys: Mapping[str, Key]) -> bool:
     return list(keys).index(slip) < list(keys).index(name)
 
 
-def _routes(
-    name: str, slip: str, keys: Mapping[str, Key], marks: Mapping[str, Mark], work: Work
-) -> set[str]:
-    """The variables by which an earlier slip may reach this answer, unseen by a rerun.
+def _reads_unforeseen(name: str, slip: str, keys: Mapping[str, Key], work: Work) -> bool:
+    """Whether the student reads an earlier slip where the solution does not."""
+    ours = _reads(work.solution.behind(name, frozenset(keys)))
+    unforeseen = slip in _reads(_own_lines(work, name, keys)) - ours
+    return unforeseen and _is_earlier(slip, name, keys) and work.builds_on(name, slip)
 
-    The student may read it where the solution does not, reuse its working, or take the same
-    wrong data for both.
+
+def _share_a_step(name: str, slip: str, keys: Mapping[str, Key], work: Work) -> bool:
+    """Whether both answers rest on a statement that the solution takes for neither.
+
+    That covers shared working, changed data and the wrong data. A right answer that rests on the
+    statement too does not clear it, since it may not feel the change.
     """
     if not _is_earlier(slip, name, keys):
-        return set()
-    lines, working = _own_lines(work, name, keys), _own_lines(work, slip, keys)
-    sound = [x for n in keys if marks[n].status == "right" for x in _own_lines(work, n, keys)]
-    reads, solution = _reads(lines), work.solution
-    shared = {v for x in working if x in lines and x not in sound for v in x.sets}
-    data = {v for x in work.lines if not (work.is_own(x) or is_import(x.node)) for v in x.sets}
-    meant = _reads([*_own_lines(solution, name, keys), *_own_lines(solution, slip, keys), *sound])
-    routes = reads & (shared | data & _reads(working) - meant) or shared
-    unforeseen = slip in reads - _reads(solution.behind(name, frozenset(keys)))
-    return routes | {slip} if unforeseen and work.builds_on(name, slip) else routes
+        return False
+    pair, solution = (slip, name), work.solution
+    first, second = (work.with_changes(_working(work, n, keys)) for n in pair)
+    meant = {line for n in pair for line in solution.behind(n)}
+    taken = set.intersection(*(_reads(_own_lines(work, n, keys)) for n in pair))
+    taken -= _reads(line for n in pair for line in _own_lines(solution, n, keys))
+
+    def departs(line: Line) -> bool:
+        if line.sets & line.reads:  # such as `x = x - 1`, which may have been run twice
+            runs = sum(x.gist == line.gist for x in first)
+            if runs > max(1, sum(x.gist == line.gist for x in meant)):
+                return True
+        if work.is_own(line):
+            return all(ast.dump(x.node) != ast.dump(line.node) for x in meant)
+        return bool(line.sets & taken)
+
+    return any(departs(line) for line in first if line in second)
 
 
 def _retyped(
@@ -235,26 +285,34 @@ def _retyped(
 
 
 def _solve_from(
-    earlier: dict[str, Answer], asked: list[str], cells: Sequence[str], rerun: Rerun
+    earlier: dict[str, Answer],
+    asked: list[str],
+    keys: Mapping[str, Key],
+    cells: Sequence[str],
+    rerun: Rerun,
+    typed: Typed,
 ) -> dict[str, Key]:
-    """The keys when the solution goes on from these answers; none if it cannot."""
+    """The keys when the solution goes on from these answers and decimals; none if it cannot."""
     needed = [index for index, cell in enumerate(cells) if {*asked_in(cell)} & {*asked}]
     if not needed:
         return {}
+    cells = substituting(cells[: needed[-1] + 1], earlier)
     try:
-        return rerun(substituting(cells[: needed[-1] + 1], earlier), earlier)["keys"]
+        solved = rerun(rounding(cells, typed) if typed else cells, earlier)["keys"]
     except AssignmentError:
         return {}
+    # The student's function was tried on the first inputs, and no others can judge it.
+    return {n: key for n, key in solved.items() if key["inputs"] == keys.get(n, key)["inputs"]}
 
 
 def _judged(
-    key: Key, answer: Answer, first: Mark, used: Mapping[str, Standing], linked: bool
+    key: Key, answer: Answer, first: Mark, second: Mark, used: Mapping[str, Standing], linked: bool
 ) -> Mark | None:
-    """The mark against a key made from the earlier answers `used`, if that is a better one.
+    """The `second` mark, against a key made from the earlier answers `used`, if it is better.
 
     The answer is `linked` if the student's own code computes it from one of them.
     """
-    second, names = mark(key, answer), _listed(used)
+    names = _listed(used)
     gained = second.status == "right" or (second.points or 0) > (first.points or 0)
     nearer = first.status != "pending" or (second.suggested or 0) > (first.suggested or 0)
     if not (gained or second.status == "pending" and nearer):

@@ -11,7 +11,7 @@ from statlib.course.marking.readings import numbers_in
 from statlib.course.notebook.work import Work
 from statlib.course.solution.elsewhere import MISPLACED, UNLIKELY, chance, search
 from statlib.course.solution.evidence import is_reused, upheld
-from statlib.course.solution.follow_through import Rerun, carried
+from statlib.course.solution.follow_through import Rerun, carried, rounded_on_the_way
 from statlib.course.solution.methods import forbidden, not_simulated
 from statlib.text import say
 
@@ -41,6 +41,7 @@ def mark_all(
         earned = _is_earned(marks[name], answers[name])
         if not earned and (found := search(keys[name], work, pages, others)):
             marks[name], answers[name] = found
+    marks |= rounded_on_the_way(automatic, answers, marks, work, rerun)
     marks |= carried(automatic, answers, marks, work, rerun)
     for name in reused:
         if marks[name].mistake not in MISPLACED and not _is_earned(marks[name], answers[name]):

@@ -100,13 +100,21 @@ def coarse(value: Any) -> Any:
     return value if np.array_equal(rounded, value, equal_nan=True) else rounded
 
 
-@lru_cache(maxsize=256)
 def _coarsened(cell: str) -> str:
     hook = f"__import__('sys').modules[{active.__module__!r}].active().coarse"
-    return f"_coarse = {hook}\n{ast.unparse(_Coarsening().visit(deepcopy(parse(cell))))}"
+    return filtered(cell, "_coarse", hook)
 
 
-class _Coarsening(ast.NodeTransformer):
+@lru_cache(maxsize=256)
+def filtered(cell: str, name: str, hook: str) -> str:
+    """The cell, with each intermediate result passed through the function `hook`, as `name`."""
+    return f"{name} = {hook}\n{ast.unparse(_Filtering(name).visit(deepcopy(parse(cell))))}"
+
+
+class _Filtering(ast.NodeTransformer):
+    def __init__(self, name: str) -> None:
+        self.name = name
+
     def visit(self, node: ast.AST) -> ast.AST:
         node = self.generic_visit(node)
         match node:
@@ -117,7 +125,7 @@ class _Coarsening(ast.NodeTransformer):
                 | ast.Attribute(ctx=ast.Load())
                 | ast.Subscript(ctx=ast.Load())
             ):
-                return ast.Call(ast.Name("_coarse", ast.Load()), [node], [])
+                return ast.Call(ast.Name(self.name, ast.Load()), [node], [])
         return node
 
 
