@@ -418,7 +418,10 @@ def test_a_column_of_round_numbers_is_a_leak_only_if_it_is_computed():
     files = {"a.csv": b"2,2.25\n4,4.25\n6,6.25\n7,7.25\n12,12.25\n"}
 
     def hand_out(solution):
-        code = [DATA + "\nd = np.c_[x, x + 0.25]", hidden(solution) + 'hw.question("z")']
+        code = [
+            DATA + "\nd = np.c_[x, x + 0.25]  # as in a.csv",
+            hidden(solution) + 'hw.question("z")',
+        ]
         refuse_leaking_files(files, code, solve(notebook(*code))["keys"])
 
     hand_out("z = d[:, 1]")

@@ -49,6 +49,7 @@ def test_a_cell_that_is_switched_off_is_left_out():
         "# ordered = np.sort(...)",
         "# Hint: np.sort(x)",
         '# x = np.loadtxt("/content/x.csv")',
+        "# from google.colab import drive\n# drive.mount('/content/drive')",
         "# print(x[:2])  # SHOW",
     ],
 )
@@ -140,6 +141,19 @@ def test_a_function_that_nothing_calls_is_tried_on_the_data():
         release('def look(a):\n    return "yes" if abs(a - np.cov(x) ** 0.5) < 0.1 else "no"')
 
 
+def test_a_function_in_a_module_is_tried_too():
+    source = notebook(DATA, SD)
+    source.cells[0].source = source.cells[0].source.replace("True", 'True, files=["m.py"]')
+    with pytest.raises(AssignmentError, match="spread gives sd"):
+        check(source, {"m.py": b"def spread(v):\n    return (v.var() * 5 / 4) ** 0.5"})
+
+
+def test_notes_may_hold_a_small_count():
+    keys = solve(notebook(DATA, asking("v = (x > 3).sum()")))["keys"]
+    with pytest.raises(AssignmentError, match="cannot be checked"):
+        refuse_leaking_files({"a.txt": b"Of the days, 4 are over."}, [], keys)
+
+
 def test_a_forgotten_pick_is_left_out():
     assert "mine" not in release('mine = "b"', PICK)
     assert "mine" in release('mine = "a"', PICK)
@@ -201,6 +215,10 @@ POWER += 'hw.question("f", inputs=[(0.6, 2), (0.35, 3)])\n'
         ([BOOTSTRAP, SIMULATED], "displays the answer v"),
         (["md:```{admonition} Hint\n:class: dropdown\nCentre them.\n```"], None),
         (["md:```{admonition} Why\n:class: dropdown\nIt is skewed.\n```"], "hides nothing"),
+        (["md:## 1\nHow many?", asking("v = 1")], None),
+        ([PICK + 'assert pick in ("a", "b", "c")'], None),
+        ([PICK + 'assert pick in ("b",)'], "tests the answer"),
+        (['print([{"answer": "the median", "correct": True}])'], "hides nothing"),
         (["md::::{note}\nUse five values.\n:::"], None),
         (["y = x[(3 < x) & (x < 4)]\nok = 3 < y.size < 9"], None),
         (["t = np.append(x, 3.1 + 0.67).round(2)\nprint(t)", asking("v = t.sum()")], None),
@@ -232,7 +250,11 @@ def test_a_saved_object_that_nothing_reads(name):
 
 def test_a_round_answer_outside_the_data():
     keys = solve(notebook(DATA, asking("v = x.mean() + 38.08")))["keys"]
-    for name, text in [("a.csv", "x\n44.31\n45.02\n# mean,44.28"), ("m.py", "ok = v < 44.28")]:
+    for name, text in [
+        ("a.csv", "x\n44.31\n45.02\n# mean,44.28"),
+        ("m.py", "ok = v < 44.28"),
+        ("b.csv", "x\n44.3\n45.0\n44.28"),
+    ]:
         with pytest.raises(AssignmentError, match="answer to v"):
             refuse_leaking_files({name: text.encode()}, ['read("a.csv")'], keys)
 

@@ -137,6 +137,8 @@ def _is_test(node: ast.AST) -> bool:
     match node:
         case ast.Assert(ast.Compare(ast.Constant(0), [_, _], [_, ast.Constant(1)])):
             return False  # that it is a probability
+        case ast.Assert(ast.Compare(_, [ast.In()], [offer])) if _lists_options(offer):
+            return False
         case ast.Assert(ast.Compare(_, [ast.IsNot()])):
             return False  # that it is filled in
         case ast.Compare(_, _, [ast.Constant(value)]) if value is None or value is ...:
@@ -149,6 +151,11 @@ def _is_test(node: ast.AST) -> bool:
         case ast.Assert() | ast.Compare(_, [ast.Eq() | ast.NotEq()]):
             return True
     return isinstance(node, ast.Call) and bool(COMPARISON.search(called_name(node)))
+
+
+def _lists_options(node: ast.expr) -> bool:
+    words = [getattr(item, "value", None) for item in getattr(node, "elts", [])]
+    return len(words) > 1 and all(isinstance(word, str | bool) for word in words)
 
 
 def _is_law(draft: Draft, test: ast.AST, tested: set[str], step: Step) -> bool:

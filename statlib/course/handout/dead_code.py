@@ -5,7 +5,7 @@ import builtins
 import re
 from collections.abc import Iterator, Mapping, Sequence
 
-from statlib.course.handout.draft import Draft
+from statlib.course.handout.draft import IMPORTS, Draft
 from statlib.course.handout.passages import Passage, meant_lines
 from statlib.course.handout.picks import sides
 from statlib.course.handout.script import code_in
@@ -62,5 +62,5 @@ def _on_data(draft: Draft, source: str, lines: Mapping[int, str]) -> set[int]:
         computes = any(isinstance(part, ast.Call | ast.BinOp) for part in ast.walk(node))
         if computes and read & data and read <= data | known:
             found.update(range(node.lineno, (node.end_lineno or 0) + 1))
-        data |= names_bound(node)
+        (known if isinstance(node, IMPORTS) else data).update(names_bound(node))
     return found

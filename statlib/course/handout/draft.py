@@ -46,7 +46,9 @@ class Draft:
         """Whether no code reads it, and nothing that students get speaks of it."""
         lines = [*(p for p in self.lines if p.kind != "code"), *starter_passages(self.notebook)]
         told = re.search(rf"(?<!\w){name}(?!\w)", " ".join(line.text for line in lines), re.A)
-        read = any(name in names_read(step.node) for step in self.steps)
+        parts = (node for step in self.steps for node in ast.walk(step.node))
+        read = any(getattr(node, "attr", "") == name for node in parts)  # of a module
+        read |= any(name in names_read(step.node) for step in self.steps)
         return not (told or read or name in self.given)
 
     def apart(self, name: str, line: Passage) -> int:

@@ -37,6 +37,7 @@ DIRECTIVE = re.compile(
     r"|#\s*(?:SEED|HIDDEN)\s*$|\.unseal\(|#.*(?:\.question\(.*=|\bmistakes ?=)"
     r"|(?i:<\w[^>]*(?:display\s*:\s*none|visibility\s*:\s*hidden|\shidden[\s>=]|color\W+white)"
     rf"|<summary(?!.*(?:hint|提示))|^\s*[`:]{{3,}}\{{\w+\}}\s*(?:{_SECRET})\b"
+    r"""|["']correct["']: *[Tt]rue"""  # jupyterquiz
     # Any directive of MyST or Quarto but those that only frame what is in plain view.
     r"|^\s*[`:]{3,} *\{(?!.*(?:hint|提示))(?!\.?(?:callout|note|tip|warning|important|math"
     r"|admonition|figure|image|code|table|exercise)(?!.*collapse)))"

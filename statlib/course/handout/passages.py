@@ -58,18 +58,17 @@ def starter_passages(notebook: Notebook) -> Iterator[Passage]:
 
 
 def docstrings(notebook: Notebook) -> Iterator[Passage]:
-    for line in (line for line in passages(notebook) if line.kind == "code"):
-        if _string_at(source_of(notebook["cells"][line.cell]), line.line):
-            yield line
+    cells = enumerate(notebook["cells"])
+    places = {(i, n) for i, cell in cells for span in _bare_strings(cell) for n in span}
+    return (line for line in passages(notebook) if line.kind == "code" and line[:2] in places)
 
 
-def _string_at(source: str, line: int) -> ast.Expr | None:
-    """The statement on that line, if it is only a string."""
-    for node in nodes(source):
+def _bare_strings(cell: Mapping[str, Any]) -> Iterator[range]:
+    """The lines of each statement that is only a string."""
+    for node in nodes(source_of(cell)) if cell["cell_type"] == "code" else ():
         match node:
-            case ast.Expr(ast.Constant(str())) if node.lineno <= line <= (node.end_lineno or 0):
-                return node
-    return None
+            case ast.Expr(ast.Constant(str())):
+                yield range(node.lineno, (node.end_lineno or 0) + 1)
 
 
 def meant_lines(cell: Mapping[str, Any]) -> set[int]:
@@ -90,8 +89,8 @@ def belonging_to(cell: Mapping[str, Any], line: int) -> list[str]:
     rows = source_of(cell).split("\n")
     if not line:
         return rows
-    if cell["cell_type"] == "code" and (string := _string_at(source_of(cell), line)):
-        return rows[string.lineno - 1 : string.end_lineno]
+    if span := next((span for span in _bare_strings(cell) if line in span), None):
+        return [rows[number - 1] for number in span]
     above, row, below = rows[: line - 1], rows[line - 1], rows[line:]
     if cell["cell_type"] == "code" and REMARK.match(row):
         before = [*takewhile(REMARK.match, reversed(above))]

@@ -132,7 +132,7 @@ class _Watch:
         self.formulas = {
             name: ast.dump(step.node.value)
             for name, step in answering(steps).items()
-            if isinstance(step.node, ast.Assign)
+            if isinstance(step.node, ast.Assign) and not isinstance(step.node.value, ast.Constant)
         }
         self.sources = {name: step.uses(step.node) for name, step in answering(steps).items()}
         self.inputs = set(keys).union(*self.sources.values())  # what is only displayed is no input
@@ -163,14 +163,16 @@ class _Watch:
                 continue
             with _briefly():
                 self.run(Step(aside.cell, node, True, set(), names_bound(node), [], self.behind))
-            if aside.role == "aside" and isinstance(node, ast.FunctionDef):
+            if aside.role != "starter" and isinstance(node, ast.FunctionDef):
                 self._call_on_data(aside.cell, node)
         found = [seen for seen in self.found if seen.what != "statistic"]  # they are in a text
         if aside.role != "module":
             return found
         rows = [f"{aside.file}: {row.strip()}" for row in aside.code.split("\n")]
         return [
-            Sighting(aside.cell, aside.line, seen.question, "file", rows[seen.line - 1])
+            seen._replace(line=aside.line)
+            if seen.what == "solver"
+            else Sighting(aside.cell, aside.line, seen.question, "file", rows[seen.line - 1])
             for seen in found
         ]
 
