@@ -191,13 +191,13 @@ def _counted(notes: Sequence[Passage], number: str, prompt: Sequence[Passage]) -
     found = [line for line in notes if re.search(last, line.text)]
     if not number.isdigit() or int(number) < 3:  # one and two are too common to tell anything
         return found
-    word = COUNTS.get(number, number)
-    count = rf"(?<![a-z\d.,第])({number}|{word})(( [a-z]+)? [a-z]{{3,}}s\b| ?个)"
-    bare = rf"(?<![a-z\d_.,第(（/*^-]){number}(?![a-z\d_)）%/]|[.,]\d)"
     texts = {line: OF_THE_WORK.sub("", MARKS.sub("", line.text)) for line in [*notes, *prompt]}
-    counting = [line for line, text in texts.items() if re.search(count, text, re.I)]
     # A hint has small numbers of its own, but a comment seldom has one that the prompt lacks.
-    counting += [p for p, text in texts.items() if p.kind != "hint" and re.search(bare, text, re.I)]
+    bare = rf"(?<![a-z\d_.,第(（/*^-]){number}(?![a-z\d_)）%/]|[.,]\d)"
+    counting = [p for p, text in texts.items() if p.kind != "hint" and re.search(bare, text, re.I)]
+    if number in COUNTS:
+        count = rf"(?<![a-z\d.,第])({number}|{COUNTS[number]})(( [a-z]+)? [a-z]{{3,}}s\b| ?个)"
+        counting += [line for line, text in texts.items() if re.search(count, text, re.I)]
     return found + (counting if set(counting).isdisjoint(prompt) else [])
 
 
