@@ -625,3 +625,15 @@ def test_the_wrong_given_data_are_paid_for_once(again, data):
     solution = hidden("m = x.mean(); total = x.sum()") + asking("total", asking("m"))
     marks = graded([given, solution], [given, again, f"m = {data}.mean()", f"total = {data}.sum()"])
     assert [outcome(m) for m in marks.values()] == [0, UNFOLLOWED]
+
+
+@pytest.mark.parametrize(("first", "status"), [("1.645", "pending"), ("2.576", "wrong")])
+def test_one_wrong_constant_in_two_answers_is_paid_for_once(first, status):
+    half, size = "half = {} * 0.031\n", "size = ({} / 0.08) ** 2\n"
+    asked = ['hw.question("half")', 'hw.question("size")']
+    teacher = [
+        hidden("z = 1.959964\n" + half.format("z")) + asked[0],
+        hidden(size.format("z")) + asked[1],
+    ]
+    marks = graded(teacher, [half.format(first) + asked[0], size.format(1.645) + asked[1]])
+    assert [marks["half"].status, marks["size"].status] == ["wrong", status]

@@ -139,8 +139,6 @@ def _is_test(node: ast.AST) -> bool:
             return False  # that it is a probability
         case ast.Assert(ast.Compare(_, [ast.In()], [offer])) if _lists_options(offer):
             return False
-        case ast.Assert(ast.Compare(_, [ast.IsNot()])):
-            return False  # that it is filled in
         case ast.Compare(_, _, [ast.Constant(value)]) if value is None or value is ...:
             return False
         case ast.Compare(ops=[_, _]) | ast.BoolOp(ast.And(), [ast.Compare(), ast.Compare()]):

@@ -72,9 +72,15 @@ def computes(node: ast.AST) -> bool:
 
 
 def values_read(node: ast.AST) -> set[str]:
-    """The variables of which more is used than the shape or the type."""
+    """The variables of which more is used than the shape, the type or being filled in."""
     if (called_name(node) if isinstance(node, ast.Call) else getattr(node, "attr", "")) in FORM:
         return set()
-    if isinstance(node, ast.Name):
-        return {node.id}
+    match node:
+        case ast.Name(name):
+            return {name}
+        case ast.Compare(_, [ast.Is() | ast.IsNot()], [ast.Constant(blank)]) if blank in (
+            None,
+            ...,
+        ):
+            return set()
     return set().union(*map(values_read, ast.iter_child_nodes(node)))

@@ -13,6 +13,7 @@ from statlib.course.handout.sightings import Sighting
 from statlib.course.notebook.cells import AssignmentError, Notebook
 from statlib.text import say
 
+ELSEWHERE = ("file", "column", "working")  # the line only brings these in, and is not at fault
 MOST_LISTED = 12
 LONGEST_QUOTE = 200  # characters of a line
 
@@ -40,7 +41,7 @@ def refuse_leaks(notebook: Notebook, keys: Mapping[str, Key], seen: Sequence[Sig
     listed = []
     for (cell, line), leak in sorted(found.items())[:MOST_LISTED]:
         rows = belonging_to(notebook["cells"][cell], line)[:MOST_LISTED]
-        rows = [row.strip() for row in rows if row.strip() and leak.reason != "file"]
+        rows = [row.strip() for row in rows if row.strip() and leak.reason not in ELSEWHERE]
         text = "".join(f"\n    {row[:LONGEST_QUOTE]}" for row in rows)
         place = say(f"Cell {cell + 1}", f"第 {cell + 1} 个单元格")
         place += say(f", line {line}", f"第 {line} 行") if line else ""

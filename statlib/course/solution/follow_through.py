@@ -265,7 +265,7 @@ def _share_a_step(name: str, slip: str, keys: Mapping[str, Key], work: Work) -> 
 def _retyped(
     name: str, slip: str, keys: Mapping[str, Key], answers: Mapping[str, Answer], work: Work
 ) -> bool:
-    """Whether this answer's code has a number that may be copied from an earlier slip."""
+    """Whether this answer's code has a number from an earlier slip: its result, or its constant."""
     lines = _own_lines(work, name, keys)
     if not _is_earlier(slip, name, keys) or work.builds_on(name, slip) and slip in _reads(lines):
         return False
@@ -273,10 +273,15 @@ def _retyped(
     if not work.solution.builds_on(name, slip):  # then the solution's numbers are the prompt's
         typed -= {x for line in work.solution.behind(name) for x in line.gist}
 
+    foreign = {
+        x for line in _own_lines(work, slip, keys) for x in line.gist if isinstance(x, float)
+    }
+    foreign -= {x for line in work.solution.lines for x in line.gist}
+
     def holds(value: Answer, number: float) -> bool:
         return bool(np.isclose(np.abs(numbers_in(value)), number, rtol=COPIED, atol=0).any())
 
-    return any(
+    return bool(typed & foreign) or any(
         holds(answers[slip], x)
         and not (holds(keys[slip]["expected"], x) or holds(answers[name], x))
         for x in typed
