@@ -220,6 +220,7 @@ POWER += 'hw.question("f", inputs=[(0.6, 2), (0.35, 3)])\n'
         ([PICK + 'assert pick in ("b",)'], "tests the answer"),
         (['print([{"answer": "the median", "correct": True}])'], "hides nothing"),
         ([asking("v = x / 7") + "\nassert v is ... or len(v) == len(x)"], None),
+        ([FLAGGED, hidden("v = t.a.diff()") + 'v.dropna(inplace=True)\nhw.question("v")'], "plain"),
         (["md::::{note}\nUse five values.\n:::"], None),
         (["y = x[(3 < x) & (x < 4)]\nok = 3 < y.size < 9"], None),
         (["t = np.append(x, 3.1 + 0.67).round(2)\nprint(t)", asking("v = t.sum()")], None),

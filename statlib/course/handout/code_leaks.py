@@ -12,9 +12,10 @@ from statlib.course.handout.draft import IMPORTS, Draft, computes, public_nodes,
 from statlib.course.handout.reasons import Leak
 from statlib.course.handout.script import imported_module
 from statlib.course.marking.readings import numbers_in
-from statlib.course.notebook.cells import called_name, source_of
+from statlib.course.notebook.cells import called_name, keyword, source_of
 from statlib.course.notebook.dataflow import names_bound, names_read
 from statlib.course.notebook.steps import Step, answering
+from statlib.course.notebook.work import root_name
 
 SECRET_ARGUMENTS = ("mistakes", "target", "also", "check", "rubric", None)  # None: **options
 LISTS = ("mistakes", "rubric", None)
@@ -38,6 +39,19 @@ def unhidden_answers(draft: Draft) -> Iterator[Leak]:
             node, unhidden = maker.node, True
         if unhidden:
             yield Leak(draft.places[step.cell], node.lineno, "unhidden", name)
+
+
+def changed_answers(draft: Draft) -> Iterator[Leak]:
+    """A call with `inplace=True` sets an answer too, between its block and its question."""
+    for name, made in answering(draft.steps).items():
+        later = draft.steps[draft.steps.index(made) + 1 :]
+        for step in later:
+            if name in dict(step.asks):
+                break
+            match step.node:
+                case ast.Expr(ast.Call(ast.Attribute(whole)) as call) if keyword(call, "inplace"):
+                    if step.public and root_name(whole) == name:
+                        yield Leak(draft.places[step.cell], call.lineno, "unhidden", name)
 
 
 def _looked_up_in(draft: Draft, step: Step) -> Step | None:

@@ -46,10 +46,12 @@ def switched_off(draft: Draft, comments: Sequence[Passage]) -> Iterator[Passage]
 
 def _is_note(draft: Draft, name: str, value: ast.expr) -> bool:
     """Whether it is forgotten, and holds a sentence or the right option of a choice."""
+    if names_read(value):
+        return False
     texts = [str(node.value) for node in ast.walk(value) if isinstance(node, ast.Constant)]
-    picks = [right for right, wrong in map(sides, draft.keys.values()) if wrong]
+    picks = [sides(key)[0] for key in draft.keys.values() if key["choices"]]
     tells = any(map(SENTENCE.search, texts)) or {*map(str.lower, texts)} in picks
-    return tells and not names_read(value) and draft.is_forgotten(name)
+    return tells and draft.is_forgotten(name)
 
 
 def _on_data(draft: Draft, source: str, lines: Mapping[int, str]) -> set[int]:

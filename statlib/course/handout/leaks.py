@@ -61,6 +61,7 @@ def refuse_leaks(notebook: Notebook, keys: Mapping[str, Key], seen: Sequence[Sig
 def _search(draft: Draft, seen: Sequence[Sighting]) -> Iterator[Leak]:
     """A line is refused for the first reason that is found."""
     yield from code_leaks.unhidden_answers(draft)
+    yield from code_leaks.changed_answers(draft)
     yield from code_leaks.repeated_drawings(draft)
     yield from code_leaks.given_solvers(draft)
     yield from code_leaks.tests(draft)
