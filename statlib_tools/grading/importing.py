@@ -9,6 +9,7 @@ from typing import Any
 
 from statlib.course import AssignmentError
 from statlib.course.handout.data_leaks import refuse_leaking_files
+from statlib.course.handout.draft import Draft
 from statlib.course.handout.leaks import leaks_in
 from statlib.course.handout.margins import Margins
 from statlib.course.handout.reasons import Leak
@@ -208,7 +209,9 @@ def keep_what_was_shown(source: Source, limits: Limits) -> Iterator[str]:
         setup = next(i for i, c in enumerate(source.notebook["cells"]) if c["cell_type"] == "code")
         leaks.append(Leak(setup, source.code[0].count("\n") + 1, "data"))
     doubtful = {(leak.cell, leak.line) for leak in leaks if leak.meant_to_hide}
-    remarks = {(line.cell, line.line): "" for line in Margins(source.notebook, keys).left_out}
+    remarks = {
+        (line.cell, line.line): "" for line in Margins(Draft(source.notebook, keys)).left_out
+    }
     for (index, line), why in sorted((remarks | {leak[:2]: leak.why for leak in leaks}).items()):
         cell = source.notebook["cells"][index]
         place = say(f"Cell {index + 1}, line {line}: ", f"第 {index + 1} 个单元格第 {line} 行：")

@@ -12,6 +12,7 @@ from statlib.course.answers.records import MANUAL, Key, Solution
 from statlib.course.handout.copies import copy_for_marks
 from statlib.course.handout.data_leaks import refuse_leaking_files
 from statlib.course.handout.digits import is_round, secret_numbers
+from statlib.course.handout.draft import Draft
 from statlib.course.handout.leaks import refuse_leaks
 from statlib.course.handout.margins import Margins
 from statlib.course.handout.script import script_of
@@ -182,7 +183,7 @@ def write_handout(
         copy["cells"].insert(int(titled), note | {"id": INSTRUCTIONS})
         copies[f"{file_name(student or own[0]['name'])}.ipynb"] = copy
     keys = own[0]["keys"]
-    margins = Margins(source.notebook, keys)
+    margins = Margins(Draft(source.notebook, keys))
     variety = advice.variety(list(solutions.values()))
     for line in variety + advice.left_out(margins) + advice.comments(source, margins):
         tell(line)

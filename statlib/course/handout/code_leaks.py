@@ -8,14 +8,14 @@ import numpy as np
 
 from statlib.course.answers.records import Key
 from statlib.course.handout.digits import secret_numbers, typed_in
-from statlib.course.handout.draft import IMPORTS, Draft, computes, public_nodes, values_read
+from statlib.course.handout.draft import Draft, computes, public_nodes, values_read
 from statlib.course.handout.reasons import Leak
 from statlib.course.handout.script import imported_module
 from statlib.course.marking.readings import numbers_in
 from statlib.course.notebook.cells import called_name, keyword, source_of
 from statlib.course.notebook.dataflow import names_bound, names_read
 from statlib.course.notebook.steps import Step, answering
-from statlib.course.notebook.work import root_name
+from statlib.course.notebook.work import is_import, root_name
 
 SECRET_ARGUMENTS = ("mistakes", "target", "also", "check", "rubric", None)  # None: **options
 LISTS = ("mistakes", "rubric", None)
@@ -198,6 +198,6 @@ def secret_arguments(draft: Draft) -> Iterator[Leak]:
             listed = argument.arg in LISTS and isinstance(argument.value, ast.Name)
             data = set() if listed else draft.in_use | draft.given
             for name in sorted(names & latest.keys() - data):
-                if (maker := latest[name]).public and not isinstance(maker.node, IMPORTS):
+                if (maker := latest[name]).public and not is_import(maker.node):
                     cell = draft.places[maker.cell]
                     yield Leak(cell, maker.node.lineno, "marking", question, name)

@@ -8,6 +8,7 @@ from urllib.parse import quote, unquote
 from statlib.course.answers.records import Key, Solution, Value
 from statlib.course.answers.values import describe
 from statlib.course.handout.digits import MOST_ENTRIES, quoted, secret_numbers, typed_in
+from statlib.course.handout.draft import Draft
 from statlib.course.handout.margins import Margins
 from statlib.course.handout.seal import Sealed
 from statlib.course.handout.starter import setup_cell, starter
@@ -43,7 +44,8 @@ def copy_for_marks(
     teacher has left in that text is for `leaks.refuse_leaks` to find.
     """
     check_markers(notebook)
-    sources = zip(notebook["cells"], Margins(notebook, solutions[0]["keys"]).trimmed(), strict=True)
+    margins = Margins(Draft(notebook, solutions[0]["keys"]))
+    sources = zip(notebook["cells"], margins.trimmed(), strict=True)
     notebook = {**notebook, "cells": [{**cell, "source": text} for cell, text in sources]}
     if language:
         import nbformat

@@ -90,7 +90,7 @@ def _held_by(
     start, is_read = part.text[:MOST_FOR_DIGITS], is_named and part.opened
     remarks, held = part.name == REMARKS or is_notes and not is_read, []
     search = partial(answers_in, start, keys, computed, is_read)
-    for name, number in search(suspect=remarks or any(search(suspect=False))):
+    for name, number in search(suspect=True) if remarks or any(search(suspect=False)) else ():
         heading = "" if remarks else _heading(start, number)
         where = ", ".join(filter(None, [part.name, heading, number]))
         held.append(say(f"the answer to {name} ({where})", f" {name} 的答案（{where}）"))

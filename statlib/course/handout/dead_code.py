@@ -5,13 +5,14 @@ import builtins
 import re
 from collections.abc import Iterator, Mapping, Sequence
 
-from statlib.course.handout.draft import IMPORTS, Draft
+from statlib.course.handout.draft import Draft
 from statlib.course.handout.passages import Passage, meant_lines
 from statlib.course.handout.picks import sides
 from statlib.course.handout.script import code_in
 from statlib.course.notebook.cells import nodes, source_of, statements
 from statlib.course.notebook.dataflow import names_bound, names_read
 from statlib.course.notebook.markers import secret_lines
+from statlib.course.notebook.work import is_import
 
 CALL = re.compile(r"\b([a-z][\w.]{2,})\([^()\"']*\d[^()\"']*\)", re.A)  # in any language
 SENTENCE = re.compile(r"\w+ \w+ \w+|[\u4e00-\u9fff]{6}")
@@ -56,13 +57,12 @@ def _is_note(draft: Draft, name: str, value: ast.expr) -> bool:
 
 def _on_data(draft: Draft, source: str, lines: Mapping[int, str]) -> set[int]:
     """The lines of the statements that could run here, and that compute from the data."""
-    data = {name for step in draft.steps for name in step.sets} - draft.imported
-    data |= {node.arg for node in nodes(source) if isinstance(node, ast.arg)}
+    data = draft.variables | {node.arg for node in nodes(source) if isinstance(node, ast.arg)}
     known, found = draft.imported | vars(builtins).keys(), set[int]()
     for node in statements(code_in({n: t for n, t in lines.items() if not BLANK.search(t)})):
         read = names_read(node)
         computes = any(isinstance(part, ast.Call | ast.BinOp) for part in ast.walk(node))
         if computes and read & data and read <= data | known:
             found.update(range(node.lineno, (node.end_lineno or 0) + 1))
-        (known if isinstance(node, IMPORTS) else data).update(names_bound(node))
+        (known if is_import(node) else data).update(names_bound(node))
     return found

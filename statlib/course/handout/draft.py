@@ -3,15 +3,16 @@
 import ast
 import re
 from collections.abc import Iterator, Mapping
+from types import EllipsisType
 
 from statlib.course.answers.records import Key
 from statlib.course.handout.passages import Passage, meant_lines, passages, starter_passages
 from statlib.course.notebook.cells import Notebook, called_name, code_cells
 from statlib.course.notebook.dataflow import names_read
 from statlib.course.notebook.steps import Step, needed, steps_of
+from statlib.course.notebook.work import is_import
 
 FORM = ("shape", "ndim", "size", "dtype", "columns", "len", "isinstance", "type", "callable")
-IMPORTS = (ast.Import, ast.ImportFrom)
 
 
 class Draft:
@@ -19,11 +20,12 @@ class Draft:
         self.notebook, self.cells, self.keys = notebook, notebook["cells"], keys
         self.places = [i for i, cell in enumerate(self.cells) if cell["cell_type"] == "code"]
         self.steps = steps_of(code_cells(notebook))
-        starters = list(starter_passages(notebook))
-        remarks = [line for line in starters if line.kind == "comment" and line.text.strip()]
-        self.lines = sorted([*passages(notebook), *remarks], key=lambda line: line[:2])
-        self.with_starter = [*self.lines, *(line for line in starters if line.kind == "code")]
-        self.imported = {n for s in self.steps if isinstance(s.node, IMPORTS) for n in s.sets}
+        self.passages, self.starters = [*passages(notebook)], [*starter_passages(notebook)]
+        remarks = [line for line in self.starters if line.kind == "comment" and line.text.strip()]
+        self.lines = sorted([*self.passages, *remarks], key=lambda line: line[:2])
+        self.with_starter = [*self.lines, *(line for line in self.starters if line.kind == "code")]
+        self.imported = {n for s in self.steps if is_import(s.node) for n in s.sets}
+        self.variables = {name for step in self.steps for name in step.sets} - self.imported
         self.asked = {name: self.places[s.cell] for s in self.steps for name, _ in s.asks}
         self.given, self.in_use = self._given(), needed(self.steps)
 
@@ -44,7 +46,7 @@ class Draft:
 
     def is_forgotten(self, name: str) -> bool:
         """Whether no code reads it, and nothing that students get speaks of it."""
-        lines = [*(p for p in self.lines if p.kind != "code"), *starter_passages(self.notebook)]
+        lines = [*(p for p in self.lines if p.kind != "code"), *self.starters]
         told = re.search(rf"(?<!\w){name}(?!\w)", " ".join(line.text for line in lines), re.A)
         parts = (node for step in self.steps for node in ast.walk(step.node))
         read = any(getattr(node, "attr", "") == name for node in parts)  # of a module
@@ -78,9 +80,6 @@ def values_read(node: ast.AST) -> set[str]:
     match node:
         case ast.Name(name):
             return {name}
-        case ast.Compare(_, [ast.Is() | ast.IsNot()], [ast.Constant(blank)]) if blank in (
-            None,
-            ...,
-        ):
+        case ast.Compare(_, [ast.Is() | ast.IsNot()], [ast.Constant(None | EllipsisType())]):
             return set()
     return set().union(*map(values_read, ast.iter_child_nodes(node)))

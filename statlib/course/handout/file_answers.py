@@ -35,14 +35,14 @@ def fitted_columns(columns: Mapping[str, np.ndarray], code: str) -> Iterator[str
 
     Whatever the model, fitted values and residuals are uncorrelated, and the latter have mean 0.
     """
-    for name, whole in permutations(columns, 2):
+    named = {n for n in columns if re.search(rf"""[."'~+*:] *{re.escape(n)}(?![\w(])""", code)}
+    for name, whole in (pair for pair in permutations(columns, 2) if pair[0] not in named):
         parts = np.array([columns[name], columns[whole] - columns[name]])
         parts = parts[:, np.isfinite(parts).all(axis=0)]
         if parts.shape[1] < FEWEST_ROWS or not (spread := parts.std(axis=1)).all():
             continue
         zeros = abs(np.corrcoef(parts)[0, 1]), min(abs(parts.mean(axis=1)) / spread)
-        named = re.search(rf"""[."'~+*:] *{re.escape(name)}(?![\w(])""", code)
-        if max(zeros) * parts.shape[1] ** 0.5 < EXACT and not named:
+        if max(zeros) * parts.shape[1] ** 0.5 < EXACT:
             yield name
 
 

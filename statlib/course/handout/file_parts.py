@@ -68,7 +68,7 @@ def idle_parts(data: bytes, code: str) -> list[str]:
 
 
 def numeric_columns(path: str, data: bytes) -> dict[str, np.ndarray]:
-    """None, if the file is large or is not a table."""
+    """There are none if the file is large or is not a table."""
     from statlib.datasets import read_table
 
     if len(data) > MOST_BYTES:

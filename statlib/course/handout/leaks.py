@@ -81,7 +81,7 @@ def _search(draft: Draft, seen: Sequence[Sighting]) -> Iterator[Leak]:
     yield from quotations.quoted_cases(draft)
     for index in answer_key([line.text for line in draft.lines], draft.keys):
         yield Leak(draft.lines[index].cell, draft.lines[index].line, "key")
-    margins = Margins(draft.notebook, draft.keys)
+    margins = Margins(draft)
     for passage in margins.unclear:
         yield Leak(passage.cell, passage.line, "place")
     yield from code_leaks.unasked_work(draft, {*margins.unasked()})

@@ -5,19 +5,17 @@ It is left out of a copy whatever it says, unless it is plainly addressed to stu
 
 import ast
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import groupby, pairwise
 
-from statlib.course.answers.records import Key
 from statlib.course.handout.address import DESIGN, EXAMPLE, REQUEST, to_students
 from statlib.course.handout.dead_code import switched_off
 from statlib.course.handout.digits import typed_in
 from statlib.course.handout.draft import Draft
-from statlib.course.handout.passages import Passage, meant_lines, passages
+from statlib.course.handout.passages import Passage, meant_lines
 from statlib.course.handout.picks import SENTENCE_END, offered
 from statlib.course.notebook.cells import (
-    Notebook,
     asked_in,
     nodes,
     question_calls,
@@ -51,20 +49,20 @@ Lines = list[Passage]
 class Margins:
     """`left_out` can only be an answer or a remark; `unclear` may as well be part of a prompt."""
 
-    def __init__(self, notebook: Notebook, keys: Mapping[str, Key]) -> None:
-        self.cells, self.keys = notebook["cells"], keys
+    def __init__(self, draft: Draft) -> None:
+        self.cells, self.keys = draft.cells, draft.keys
         self.sources = [source_of(cell) for cell in self.cells]
         self.asked = {
-            index: [name for name in asked_in(self.sources[index]) if name in keys]
+            index: [name for name in asked_in(self.sources[index]) if name in self.keys]
             for index, cell in enumerate(self.cells)
             if cell["cell_type"] == "code"
         }
         self.comments = [
             line
-            for line in passages(notebook)
+            for line in draft.passages
             if line.kind == "comment" and line.line not in _in_strings(self.sources[line.cell])
         ]
-        self.left_out = {*self._design_notes(), *switched_off(Draft(notebook, keys), self.comments)}
+        self.left_out = {*self._design_notes(), *switched_off(draft, self.comments)}
         self.unclear: set[Passage] = set()
         for other in ("en", "zh"):  # each edition has a sequence of its own
             prose: list[int] = []

@@ -85,7 +85,8 @@ def marked_up(draft: Draft) -> Iterator[Leak]:
             yield Leak(line.cell, line.line, "picture")
     for index in sorted({line.cell for line in draft.lines}):
         cell = draft.cells[index]
-        label = hidden_by(cell) or ("" if _may_be_folded(draft, index) else folded_by(cell))
+        folded = folded_by(cell)
+        label = hidden_by(cell) or (folded if folded and not _may_be_folded(draft, index) else "")
         if label and not secret_lines(source_of(cell)):
             yield Leak(index, 0, "metadata", label)
         elif cell["cell_type"] == "raw":
@@ -97,9 +98,9 @@ def _may_be_folded(draft: Draft, index: int) -> bool:
     own = [step for step in draft.steps if draft.places[step.cell] == index]
     others = [step for step in draft.steps if draft.places[step.cell] != index]
     sets = {name for step in own for name in step.sets}
-    data = {name for step in draft.steps for name in step.sets} - draft.imported
     prepares = any(sets & names_read(step.node) for step in others)
-    return bool(own) and (prepares or not any(data & names_read(step.node) for step in own))
+    reads_data = any(draft.variables & names_read(step.node) for step in own)
+    return bool(own) and (prepares or not reads_data)
 
 
 def sketches(draft: Draft) -> Iterator[Leak]:

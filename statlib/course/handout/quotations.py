@@ -19,7 +19,7 @@ from statlib.course.handout.digits import (
 )
 from statlib.course.handout.draft import Draft, computes, public_nodes, values_read
 from statlib.course.handout.formulas import comes_to, results_in
-from statlib.course.handout.passages import Passage, starter_passages
+from statlib.course.handout.passages import Passage
 from statlib.course.handout.picks import SENTENCE_END
 from statlib.course.handout.reasons import Leak
 from statlib.course.marking.readings import numbers_in
@@ -75,7 +75,7 @@ def quoted_code(draft: Draft) -> Iterator[Leak]:
         names += [name for text, name in working.items() if quotes(line.text, text)]
         names += _typeset(draft, line) if line.kind != "code" else []
         yield from (Leak(line.cell, line.line, "quote", name) for name in names)
-    for line in starter_passages(draft.notebook):  # it may well begin its own answer
+    for line in draft.starters:  # it may well begin its own answer
         for name in (name for end, name in formulas.items() if quotes(line.text, end)):
             if line.cell != draft.asked.get(name):
                 yield Leak(line.cell, line.line, "quote", name)

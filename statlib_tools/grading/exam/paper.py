@@ -10,6 +10,7 @@ from string import ascii_uppercase
 from statlib._base.files import write_whole
 from statlib.course.answers.records import Solution
 from statlib.course.handout.copies import copy_for_marks
+from statlib.course.handout.draft import Draft
 from statlib.course.handout.margins import Margins
 from statlib.course.notebook.markers import check_markers
 from statlib.text import language, say
@@ -51,7 +52,7 @@ def prepare(
     runs = rehearse(source, letters, limits, jobs, tell, for_handout=True)
     first = runs[letters[0]]
     solutions: list[Solution] = [runs.get(own, first) | {"student": own} for own in letters]
-    for line in left_out(Margins(source.notebook, first["keys"])):
+    for line in left_out(Margins(Draft(source.notebook, first["keys"]))):
         tell(line)
     cut = sections(source.notebook, language())
     copy = sections(copy_for_marks(source.notebook, solutions, letters[0], language()), language())
